@@ -1,0 +1,35 @@
+// Package tools runs what presets call on: file tools, the shell, commands, MCP servers, skills
+// and Go functions.
+package tools
+
+import (
+	"context"
+
+	"github.com/baton/baton/presets"
+)
+
+// Tool is something that a model can call.
+type Tool struct {
+	presets.Tool
+	// Changes reports that a call may change things. Such a call is never repeated after a
+	// crash, and the reply that made it is never reused.
+	Changes bool
+	// Run carries out a call. Whatever goes wrong is a failed Result, for the model to act on.
+	Run func(ctx context.Context, site Site, args string) Result
+}
+
+// Site is where and for whom a tool or command runs.
+type Site struct {
+	Workspace string // absolute; created on first use
+	Inputs    map[string]string
+	Task      int
+	CallID    string // the same when a crash makes the call run again
+}
+
+// Result is the outcome of a tool call or a command.
+type Result struct {
+	Text   string
+	Failed bool
+	// Line tells a person what was done, as in "💾 write_file: a.txt (1 bytes)".
+	Line string
+}

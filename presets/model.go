@@ -1,0 +1,155 @@
+// Package presets defines what baton asks of a model: one request, one reply and one classified
+// error. It also fills the placeholders in an author's text.
+package presets
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// MaxReplyBytes bounds a reply, a tool result and a command's output.
+const MaxReplyBytes = 16 << 20
+
+// Model answers requests. It must be safe for concurrent use. A failure should be an *Error;
+// any other error is treated as an outage.
+type Model interface {
+	Complete(ctx context.Context, request Request) (Reply, error)
+}
+
+// ModelFunc makes a function a Model.
+type ModelFunc func(ctx context.Context, request Request) (Reply, error)
+
+// Complete calls f.
+func (f ModelFunc) Complete(ctx context.Context, request Request) (Reply, error) {
+	return f(ctx, request)
+}
+
+// Request is one call to a model.
+type Request struct {
+	Preset string
+	Task   int // 0 for the planner
+
+	System string
+	// Messages start and end with a user or tool message, and none is blank. While a preset is
+	// awake they are only appended to.
+	Messages []Message
+	Tools    []Tool
+	// Schema, when set, is the JSON Schema of the whole reply. The prompt shows it too, so a
+	// provider without structured output can ignore it.
+	Schema json.RawMessage
+	// Legal, when set, lists the bracket commands that this reply may consist of.
+	Legal *Legal
+
+	// Wait is how long to keep retrying passing faults once the model's retries are spent.
+	Wait time.Duration
+	// OnText, when set, receives the reply's text as it arrives. Reasoning is left out.
+	OnText func(piece string)
+	// OnRetry, when set, is told of a passing fault and the delay before the next try. Text
+	// already given to OnText is void.
+	OnRetry func(fault error, delay time.Duration)
+}
+
+// Bytes is the size of the text in the request.
+func (r Request) Bytes() int {
+	size := len(r.System)
+	for _, m := range r.Messages {
+		size += m.Bytes()
+	}
+	for _, t := range r.Tools {
+		size += len(t.Name) + len(t.Description) + len(t.Schema)
+	}
+	return size
+}
+
+// BytesPerToken converts sizes to tokens where no count is known. English averages about four,
+// so three errs on the side of too many tokens.
+const BytesPerToken = 3
+
+// Speaker says whose message it is.
+type Speaker string
+
+// The speakers of a conversation.
+const (
+	User       Speaker = "user"
+	Assistant  Speaker = "assistant"
+	ToolResult Speaker = "tool"
+)
+
+// Message is one entry of a conversation.
+type Message struct {
+	Speaker Speaker `json:"speaker"`
+	Text    string  `json:"text"`
+
+	// ToolCalls and Raw are those of the Reply that an assistant message repeats.
+	ToolCalls []ToolCall      `json:"tool_calls,omitempty"`
+	Raw       json.RawMessage `json:"-"`
+
+	// CallID, Tool and Failed belong to a tool result.
+	CallID string `json:"call_id,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+// Bytes is the size of the text in the message.
+func (m Message) Bytes() int {
+	size := len(m.Text)
+	for _, call := range m.ToolCalls {
+		size += len(call.Name) + len(call.Args)
+	}
+	return size
+}
+
+// Tool describes a function that the model may call.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage // of the arguments, an object
+}
+
+// ToolCall is a model's call of a tool.
+type ToolCall struct {
+	ID   string `json:"id,omitempty"` // the engine makes one up when the provider gives none
+	Name string `json:"name"`
+	Args string `json:"args,omitempty"` // as the model wrote them, so not always valid JSON
+}
+
+// Reply is a model's complete answer.
+type Reply struct {
+	Text      string
+	ToolCalls []ToolCall
+	// CutOff reports that the reply hit the token limit. Nothing in it is acted on.
+	CutOff bool
+	// Raw is what a provider needs back to continue a tool loop, such as signed thinking blocks.
+	// It is stored, so it holds only what Text and ToolCalls do not, and a provider ignores a Raw
+	// that another one wrote.
+	Raw json.RawMessage
+	// Usage is nil when the provider reported none. The engine then estimates it.
+	Usage *Usage
+}
+
+// Usage counts the tokens of one call.
+type Usage struct {
+	Input      int `json:"input,omitempty"` // cached tokens included
+	Output     int `json:"output,omitempty"`
+	CacheRead  int `json:"cache_read,omitempty"`
+	CacheWrite int `json:"cache_write,omitempty"`
+}
+
+// Legal lists the bracket commands that are allowed in one turn.
+type Legal struct {
+	Forms []Form
+	// The rest matters to a planner only.
+	Roles  []string // that a task may be given
+	NextID int      // of the first task that the reply creates
+	Room   int      // how many tasks the reply may create
+}
+
+// Form is one allowed command.
+type Form struct {
+	// Verb is create, assign, retry, skip, commit, finish, done, fail, approve, reject or show.
+	Verb string
+	// IDs are the tasks that the command may name. For create, they are the existing tasks that
+	// after: may name.
+	IDs []int
+}

@@ -1,0 +1,75 @@
+package presets
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The placeholders, by the name between their double brackets.
+const (
+	AgentTasks          = "agent_tasks"
+	AgentRoles          = "agent_roles"
+	CommandInstructions = "command_instructions"
+	Goal                = "goal"
+	TaskID              = "task_id"
+	RunID               = "run_id"
+	CurrentDatetime     = "current_datetime"
+	// InputPrefix is followed by the name of an input.
+	InputPrefix = "input."
+)
+
+// Placeholders lists every placeholder but the inputs.
+var Placeholders = []string{AgentTasks, AgentRoles, CommandInstructions, Goal, TaskID, RunID, CurrentDatetime}
+
+// An input's name is a column heading, so it may hold capitals, spaces and any script.
+var placeholder = regexp.MustCompile(`\\?\[\[(input\.[^\[\]\n]+|[a-z][a-z0-9_]*(?:\.[a-z0-9_]+)*)\]\]`)
+
+// Template is an author's text, split at its placeholders. The zero value is empty.
+type Template struct {
+	literals []string // one more than names
+	names    []string
+}
+
+// ParseTemplate finds the placeholders in text, known or not. A backslash ahead of one makes it
+// literal.
+func ParseTemplate(text string) Template {
+	var t Template
+	var literal strings.Builder
+	from := 0
+	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
+		literal.WriteString(text[from:at[0]])
+		from = at[1]
+		if text[at[0]] == '\\' {
+			literal.WriteString(text[at[0]+1 : at[1]])
+			continue
+		}
+		t.literals = append(t.literals, literal.String())
+		t.names = append(t.names, strings.TrimSpace(text[at[2]:at[3]]))
+		literal.Reset()
+	}
+	t.literals = append(t.literals, literal.String()+text[from:])
+	return t
+}
+
+// Names lists the placeholders in order of appearance. The caller must not change it.
+func (t Template) Names() []string { return t.names }
+
+// Uses reports whether the text holds the named placeholder.
+func (t Template) Uses(name string) bool { return slices.Contains(t.names, name) }
+
+// Fill replaces each placeholder with its value. Values are not searched for placeholders.
+func (t Template) Fill(value func(name string) string) string {
+	pieces := make([]string, 0, 2*len(t.literals))
+	for i, literal := range t.literals {
+		pieces = append(pieces, literal)
+		if i < len(t.names) {
+			pieces = append(pieces, value(t.names[i]))
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+// InputKey is the form in which input names are compared: letter case and outer spaces do not
+// matter.
+func InputKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
