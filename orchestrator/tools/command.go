@@ -1,0 +1,109 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/proc"
+	"github.com/baton/baton/presets"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+// ErrNotStarted is wrapped by the Err of a command that never ran, as when its program is
+// missing. Another attempt would fare no better.
+var ErrNotStarted = proc.ErrNotStarted
+
+// CommandResult is what a command wrote, as valid UTF-8, and how it ended.
+type CommandResult struct {
+	Stdout, Stderr string
+	// Err is nil on exit status 0. Otherwise it says why the command failed: its exit status,
+	// its time limit, too much output, ErrNotStarted, or the cause of the context's end.
+	Err error
+}
+
+// RunCommand runs a command in the site's workspace, without a shell, and gives it stdin. When it
+// returns, the command's process group has ended.
+func RunCommand(ctx context.Context, process config.Process, site Site, stdin string) CommandResult {
+	inputs, err := proc.NewInputs(site.Inputs)
+	if err != nil {
+		return CommandResult{Err: err}
+	}
+	defer inputs.Close()
+	env := append(proc.Environment(process.Env), inputs.Env...)
+	env = append(env, "BATON_TASK_ID="+strconv.Itoa(site.Task), "BATON_CALL_ID="+site.CallID)
+
+	ctx, cancel := withTimeout(ctx, process.Timeout)
+	defer cancel()
+	spec := proc.Spec{Args: process.Command, Dir: site.Workspace, Env: env}
+	stdout, stderr, err := proc.Run(ctx, spec, stdin, presets.MaxReplyBytes)
+	if err != nil && len(inputs.InFiles) > 0 {
+		err = fmt.Errorf("%w (%s did not fit in the environment; the same name plus _FILE gives a file that holds it)",
+			err, strings.Join(inputs.InFiles, ", "))
+	}
+	return CommandResult{Stdout: validText(stdout), Stderr: validText(stderr), Err: err}
+}
+
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	timeout = cmp.Or(timeout, defaultTimeout)
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
+}
+
+// report tells a model what a command did.
+func (r CommandResult) report(name, subject string) Result {
+	text := r.Stdout
+	if r.Stderr != "" {
+		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n", "\n") + "[stderr]\n" + r.Stderr
+	}
+	if r.Err != nil {
+		result := failure(name, subject, r.Err)
+		result.Text = strings.TrimSpace(result.Text + "\n" + text)
+		return result
+	}
+	return Result{Text: text, Line: line("🔧", name, subject, "exit status 0")}
+}
+
+// commandTool runs a declared command with the call's arguments on stdin.
+func commandTool(name string, declared config.Tool) Tool {
+	schema := declared.Parameters
+	if len(schema) == 0 {
+		schema = json.RawMessage(anyObject)
+	}
+	return Tool{
+		Tool:    presets.Tool{Name: name, Description: declared.Description, Schema: schema},
+		Changes: !declared.ReadOnly,
+		Run: func(ctx context.Context, site Site, args string) Result {
+			signature, err := newSignature(name, schema)
+			if err != nil {
+				return failure(name, "", err)
+			}
+			if args, err = signature.check(args); err != nil {
+				return failure(name, "", err)
+			}
+			return RunCommand(ctx, declared.Process, site, args+"\n").report(name, brief(args))
+		},
+	}
+}
+
+type shellArgs struct {
+	Command string `json:"command" jsonschema:"The command line"`
+}
+
+var shellSignature = sync.OnceValue(func() *signature { return signatureOf[shellArgs](config.Shell) })
+
+// shellTool runs the model's text under the environment and time limit of its preset.
+func shellTool(preset config.Process) Tool {
+	const description = "Runs a command line with sh in the workspace and returns its output. " +
+		"Each call starts afresh, and background processes end with it."
+	return typed(shellSignature(), description, true, func(ctx context.Context, site Site, args shellArgs) Result {
+		process := config.Process{Command: []string{"sh", "-c", args.Command}, Env: preset.Env, Timeout: preset.Timeout}
+		return RunCommand(ctx, process, site, "").report(config.Shell, args.Command)
+	})
+}
