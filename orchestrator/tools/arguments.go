@@ -28,6 +28,12 @@ func newSignature(name string, schema json.RawMessage) (*signature, error) {
 	var resolved *jsonschema.Resolved
 	err := json.Unmarshal(schema, &parsed)
 	if err == nil {
+		// The validator knows two dialects, and other drafts read well enough as the newer one.
+		if strings.Contains(parsed.Schema, "draft-07") {
+			parsed.Schema = "http://json-schema.org/draft-07/schema#"
+		} else {
+			parsed.Schema = ""
+		}
 		resolved, err = parsed.Resolve(nil)
 	}
 	if err != nil {

@@ -20,20 +20,27 @@ type Options struct {
 
 // Box hands out tools. It is safe for concurrent use, and one serves any number of runs.
 type Box struct {
-	custom map[string]Tool
+	custom  map[string]Tool
+	disk    *disk
+	servers *pool
 }
 
 // NewBox returns a Box. It starts nothing.
 func NewBox(options Options) *Box {
-	b := &Box{custom: map[string]Tool{}}
+	b := &Box{custom: map[string]Tool{}, disk: newDisk(options.Forbidden), servers: newPool()}
 	for _, tool := range options.Custom {
 		b.custom[tool.Name] = tool
 	}
 	return b
 }
 
-// Close ends every MCP server.
-func (b *Box) Close() error { return nil }
+// Close ends every MCP server, in about a second at most.
+func (b *Box) Close() error { return b.servers.close() }
+
+// Hold keeps the MCP servers of a workspace, and so their state, until release is called. A run
+// holds its workspace while it is under way. Servers that nobody holds are ended when too many
+// are idle.
+func (b *Box) Hold(workspace string) (release func()) { return b.servers.hold(workspace) }
 
 // Check reports the custom tools of an agent that are not registered. It starts nothing.
 func (b *Box) Check(agent *config.Agent) error {
@@ -46,22 +53,54 @@ func (b *Box) Check(agent *config.Agent) error {
 	return errors.Join(missing...)
 }
 
-// For returns the tools of a preset.
+// For returns the tools that a preset lists, then read_skill if the agent has skills, then the
+// tools of its MCP servers, which it starts if need be. config.Todo is left to the engine. An
+// error says what a person has to fix.
 func (b *Box) For(ctx context.Context, agent *config.Agent, preset string, workspace string) ([]Tool, error) {
 	settings := agent.Presets[preset]
+	if len(settings.Tools) == 0 && len(agent.Skills) == 0 {
+		return nil, nil
+	}
+	limit := resultLimit(agent, settings)
+	files := &fileTools{disk: b.disk, dotfiles: agent.Dotfiles, limit: limit - noteBytes}
+	taken := reservedNames()
 	var tools []Tool
-	for _, name := range settings.Tools {
-		registered, ok := b.custom[name]
-		switch declared := agent.Tools[name]; {
-		case name == config.Todo:
+	var servers []string
+	for i, name := range settings.Tools {
+		if name == config.Todo || slices.Contains(settings.Tools[:i], name) {
+			continue
+		}
+		declared := agent.Tools[name]
+		registered, isRegistered := b.custom[name]
+		tool, isFileTool := files.tool(name)
+		switch {
+		case isFileTool:
+			tool.Name = taken.claim(name)
 		case name == config.Shell:
-			tools = append(tools, shellTool(settings.Process))
+			tool = shellTool(settings.Process)
+		case len(declared.MCP) > 0 || declared.MCPURL != "":
+			servers = append(servers, name)
+			continue
 		case len(declared.Command) > 0:
-			tools = append(tools, commandTool(name, declared))
-		case ok:
-			tools = append(tools, customTool(registered, declared))
+			tool = commandTool(taken.claim(name), declared)
+		case isRegistered:
+			registered.Name = taken.claim(name)
+			tool = customTool(registered, declared)
 		default:
 			return nil, notRegistered(name)
+		}
+		tools = append(tools, capped(tool, limit))
+	}
+	if len(agent.Skills) > 0 {
+		tools = append(tools, skillTool(agent.Skills))
+	}
+	for _, name := range servers {
+		offered, err := b.servers.tools(ctx, name, agent.Tools[name], workspace, taken)
+		if err != nil {
+			return nil, err
+		}
+		for _, tool := range offered {
+			tools = append(tools, capped(tool, limit))
 		}
 	}
 	return tools, nil

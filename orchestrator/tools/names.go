@@ -3,12 +3,22 @@ package tools
 import (
 	"strconv"
 	"strings"
+
+	"github.com/baton/baton/config"
 )
 
 const maxNameBytes = 64
 
 // names hands out tool names that every provider accepts, each once.
 type names map[string]bool
+
+// reservedNames are those that mean something to the engine.
+func reservedNames() names {
+	return names{
+		config.Shell: true, ReadSkill: true, "task": true, "plan": true,
+		"todo_list": true, "todo_add": true, "todo_update": true, "todo_remove": true, "todo_write": true,
+	}
+}
 
 // claim returns the first of the wanted names that is free, or else the last with a number.
 func (taken names) claim(wanted ...string) string {

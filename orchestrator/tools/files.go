@@ -1,0 +1,142 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/presets"
+)
+
+// fileTools are the five file tools as one preset sees them.
+type fileTools struct {
+	disk     *disk
+	dotfiles []string
+	limit    int // bytes of a result, notes aside
+}
+
+var fileSignatures = sync.OnceValue(func() map[string]*signature {
+	return map[string]*signature{
+		config.ReadFile:    signatureOf[readArgs](config.ReadFile),
+		config.WriteFile:   signatureOf[writeArgs](config.WriteFile),
+		config.EditFile:    signatureOf[editArgs](config.EditFile),
+		config.ListFiles:   signatureOf[listArgs](config.ListFiles),
+		config.SearchFiles: signatureOf[searchArgs](config.SearchFiles),
+	}
+})
+
+func (f *fileTools) tool(name string) (Tool, bool) {
+	switch name {
+	case config.ReadFile:
+		return fileTool(f, name, "📖", false, f.read, "Reads a text file in the workspace, or a range of its lines."), true
+	case config.WriteFile:
+		return fileTool(f, name, "💾", true, f.write, "Creates or replaces a file in the workspace, and any folders it needs."), true
+	case config.EditFile:
+		return fileTool(f, name, "📝", true, f.edit, "Replaces one passage of a file. The passage must occur exactly once."), true
+	case config.ListFiles:
+		return fileTool(f, name, "📂", false, f.list, "Lists the files below a folder of the workspace, nearest first."), true
+	case config.SearchFiles:
+		return fileTool(f, name, "🔍", false, f.search, "Finds lines in the text files of the workspace, as path:line: text."), true
+	}
+	return Tool{}, false
+}
+
+// fileArgs are arguments that hold a path.
+type fileArgs interface{ target() string }
+
+// fileAction works on a path that has been allowed. It returns the text for the model and the
+// outcome for the line.
+type fileAction[In fileArgs] func(ctx context.Context, w *workspace, name string, args In) (text, outcome string, err error)
+
+func fileTool[In fileArgs](f *fileTools, tool, icon string, changes bool, act fileAction[In], description string) Tool {
+	return typed(fileSignatures()[tool], description, changes, func(ctx context.Context, site Site, args In) Result {
+		target := cmp.Or(args.target(), ".")
+		w, err := openWorkspace(site.Workspace, f.dotfiles, f.disk.forbidden())
+		if err != nil {
+			return failure(tool, target, fmt.Errorf("cannot open the workspace: %w", err))
+		}
+		defer w.root.Close()
+		name, err := w.locate(target)
+		if err != nil {
+			return failure(tool, target, plainError(err))
+		}
+		text, outcome, err := act(ctx, w, name, args)
+		if err != nil {
+			return failure(tool, target, plainError(err))
+		}
+		return Result{Text: text, Line: line(icon, tool, target, outcome)}
+	})
+}
+
+// plainError drops the system call and the machine's path, which mean nothing to a model.
+func plainError(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("there is no such file or folder")
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+var errBinary = errors.New("it is a binary file, not text")
+
+func requireRegular(info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return errors.New("it is a folder, not a file")
+	case !info.Mode().IsRegular():
+		return errors.New("it is a pipe, socket or device, not a regular file")
+	}
+	return nil
+}
+
+// load reads a regular file whole.
+func (w *workspace) load(name string) ([]byte, error) {
+	// Opening a pipe would otherwise wait for a writer.
+	file, err := w.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if err := requireRegular(info); err != nil {
+		return nil, err
+	}
+	if info.Size() > presets.MaxReplyBytes {
+		return nil, fmt.Errorf("it has %d bytes, and file tools take at most %d; a command can split or filter it",
+			info.Size(), presets.MaxReplyBytes)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(file, 2*presets.MaxReplyBytes))
+	return content.Bytes(), err
+}
+
+// loadText reads a file as UTF-8, or as UTF-16 if a byte order mark says so.
+func (w *workspace) loadText(name string) (string, error) {
+	content, err := w.load(name)
+	if err != nil {
+		return "", err
+	}
+	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+		return "", err
+	}
+	if bytes.IndexByte(content, 0) >= 0 {
+		return "", errBinary
+	}
+	return validText(string(content)), nil
+}
