@@ -1,0 +1,97 @@
+package wire
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/presets"
+)
+
+// Conversation returns the system prompt and messages in the form that strict chat templates
+// demand: neighbours from one speaker are merged, and with fold the system prompt opens the first
+// user message.
+func Conversation(request presets.Request, fold bool) (system string, messages []presets.Message) {
+	messages = make([]presets.Message, 0, len(request.Messages)+1)
+	switch {
+	case Blank(request.System):
+	case fold:
+		messages = append(messages, presets.Message{Speaker: presets.User, Text: request.System})
+	default:
+		system = request.System
+	}
+	for _, m := range request.Messages {
+		if last := len(messages) - 1; last >= 0 && m.Speaker != presets.ToolResult &&
+			messages[last].Speaker == m.Speaker && len(messages[last].ToolCalls) == 0 {
+			m.Text = messages[last].Text + "\n\n" + m.Text
+			messages = messages[:last]
+		}
+		messages = append(messages, m)
+	}
+	return system, messages
+}
+
+// Blank reports whether text is only white space, which some servers refuse.
+func Blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// Arguments returns a call's arguments as a JSON object. Servers refuse a conversation that repeats
+// malformed ones, and the tool's result has already told the model what was wrong with them.
+func Arguments(call presets.ToolCall) json.RawMessage {
+	if json.Valid([]byte(call.Args)) && gjson.Parse(call.Args).IsObject() {
+		return json.RawMessage(call.Args)
+	}
+	return json.RawMessage("{}")
+}
+
+// Parameters returns the schema of a tool's arguments.
+func Parameters(tool presets.Tool) json.RawMessage {
+	if len(tool.Schema) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return tool.Schema
+}
+
+// Keep makes a Reply.Raw that only its owner reads back.
+func Keep[T any](owner string, value T) (json.RawMessage, error) {
+	return json.Marshal(map[string]T{owner: value})
+}
+
+// Kept reads what Keep stored. It returns the zero value for a Raw of another owner.
+func Kept[T any](owner string, raw json.RawMessage) (value T) {
+	var byOwner map[string]T
+	if len(raw) == 0 || json.Unmarshal(raw, &byOwner) != nil {
+		return value
+	}
+	return byOwner[owner]
+}
+
+// Draft gathers a reply's text, and bounds all that a reply holds.
+type Draft struct {
+	OnText func(piece string)
+	text   strings.Builder
+	size   int
+}
+
+// Write adds a piece of text.
+func (d *Draft) Write(piece string) {
+	d.Count(len(piece))
+	d.text.WriteString(piece)
+	if d.OnText != nil && piece != "" {
+		d.OnText(piece)
+	}
+}
+
+// Count notes bytes that are held beside the text.
+func (d *Draft) Count(bytes int) { d.size += bytes }
+
+// Err is ErrTooLarge once the reply is past the bound.
+func (d *Draft) Err() error {
+	if d.size > presets.MaxReplyBytes {
+		return ErrTooLarge
+	}
+	return nil
+}
+
+// Text is what was written.
+func (d *Draft) Text() string { return d.text.String() }

@@ -1,0 +1,191 @@
+package openai
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/internal/wire"
+)
+
+// chatReader reads chunks, or one whole completion, leniently: servers differ in the types of
+// fields as well as in their names.
+type chatReader struct {
+	owner string
+	tools bool // whether reasoning may be wanted back
+
+	draft     wire.Draft
+	refusal   []byte
+	reasoning map[string][]byte // by field
+	details   []json.RawMessage
+	calls     []*partialCall
+	byIndex   map[int64]*partialCall
+	usage     *presets.Usage
+	finish    string
+	answered  bool // a choice was seen
+	whole     bool
+}
+
+type partialCall struct {
+	id, name string
+	args     []byte
+	extra    json.RawMessage
+}
+
+func (r *chatReader) Read(event []byte) error {
+	if string(event) == wire.Done {
+		r.whole = true
+		return nil
+	}
+	if !gjson.ValidBytes(event) {
+		return errors.New("an event is not JSON")
+	}
+	chunk := gjson.ParseBytes(event)
+	if usage := chunk.Get("usage"); usage.IsObject() {
+		r.usage = cmp.Or(chatUsage(usage), r.usage)
+	}
+	for _, choice := range chunk.Get("choices").Array() {
+		if choice.Get("index").Int() != 0 {
+			continue
+		}
+		if failure := choice.Get("error"); failure.IsObject() {
+			return wire.ErrorEvent(failure.Raw)
+		}
+		r.answered = true
+		r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
+		if delta := choice.Get("delta"); delta.IsObject() {
+			r.add(delta, false)
+		} else if message := choice.Get("message"); message.IsObject() {
+			r.add(message, true)
+			r.whole = true
+		}
+	}
+	return r.draft.Err()
+}
+
+func (r *chatReader) add(delta gjson.Result, whole bool) {
+	delta.ForEach(func(field, value gjson.Result) bool {
+		switch field.Str {
+		case "content":
+			r.draft.Write(contentText(value))
+		case "refusal":
+			r.draft.Count(len(value.Str))
+			r.refusal = append(r.refusal, value.Str...)
+		case "reasoning_content", "reasoning":
+			if r.tools && value.Type == gjson.String {
+				if r.reasoning == nil {
+					r.reasoning = map[string][]byte{}
+				}
+				r.draft.Count(len(value.Str))
+				r.reasoning[field.Str] = append(r.reasoning[field.Str], value.Str...)
+			}
+		case "reasoning_details":
+			for _, detail := range value.Array() {
+				if r.tools {
+					r.draft.Count(len(detail.Raw))
+					r.details = append(r.details, json.RawMessage(detail.Raw))
+				}
+			}
+		case "tool_calls":
+			for _, call := range value.Array() {
+				r.addCall(call, call.Get("function"), whole)
+			}
+		case "function_call":
+			if value.IsObject() {
+				r.addCall(gjson.Result{}, value, whole)
+			}
+		}
+		return true
+	})
+}
+
+// contentText reads content that is a string or a list of parts, of which some may be thinking.
+func contentText(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var text strings.Builder
+	for _, part := range content.Get(`#(type=="text")#.text`).Array() {
+		text.WriteString(part.Str)
+	}
+	return text.String()
+}
+
+func (r *chatReader) addCall(piece, function gjson.Result, whole bool) {
+	index, id, name := piece.Get("index"), piece.Get("id").Str, function.Get("name").Str
+	call := r.byIndex[index.Int()]
+	// Some servers give every call index 0, or none, so a new id or a second name starts one too.
+	if call == nil || whole || (id != "" && call.id != "" && id != call.id) || (!index.Exists() && id == "" && name != "") {
+		call = &partialCall{}
+		r.calls = append(r.calls, call)
+		if r.byIndex == nil {
+			r.byIndex = map[int64]*partialCall{}
+		}
+		r.byIndex[index.Int()] = call
+		r.draft.Count(len(piece.Raw))
+	}
+	call.id, call.name = cmp.Or(call.id, id), cmp.Or(call.name, name)
+	args := function.Get("arguments").String()
+	r.draft.Count(len(args))
+	call.args = append(call.args, args...)
+	if extra := piece.Get("extra_content"); extra.IsObject() {
+		call.extra = json.RawMessage(extra.Raw)
+	}
+}
+
+// chatUsage returns nil for the zeros that some servers send when they do not count.
+func chatUsage(usage gjson.Result) *presets.Usage {
+	count := func(path string) int { return max(int(usage.Get(path).Int()), 0) }
+	input := count("prompt_tokens")
+	// Gemini and xAI leave thinking out of completion_tokens, but bill it.
+	output := max(count("completion_tokens"), count("total_tokens")-input)
+	if input+output == 0 {
+		return nil
+	}
+	return &presets.Usage{
+		Input:      input,
+		Output:     output,
+		CacheRead:  cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")),
+		CacheWrite: count("prompt_tokens_details.cache_write_tokens"),
+	}
+}
+
+func (r *chatReader) Reply() (presets.Reply, error) {
+	reply := presets.Reply{Text: r.draft.Text(), Usage: r.usage}
+	if !r.answered || (r.finish == "" && !r.whole) {
+		return reply, wire.ErrBrokenOff
+	}
+	if len(r.refusal) > 0 {
+		return reply, wire.Declined(string(r.refusal))
+	}
+	switch strings.ToLower(r.finish) {
+	case "length", "max_tokens", "model_length":
+		reply.CutOff = true
+	case "content_filter", "safety", "recitation", "refusal":
+		return reply, wire.Declined("the reply was filtered")
+	case "error", "abort", "aborted", "insufficient_system_resource", "network_error":
+		return reply, wire.Failure{Fault: presets.Outage, What: "broke off its reply (" + r.finish + ")"}
+	}
+	kept := chatKept{Fields: map[string]any{}, Calls: map[int]json.RawMessage{}}
+	for i, call := range r.calls {
+		reply.ToolCalls = append(reply.ToolCalls, presets.ToolCall{ID: call.id, Name: call.name, Args: string(call.args)})
+		if call.extra != nil {
+			kept.Calls[i] = call.extra
+		}
+	}
+	for field, text := range r.reasoning {
+		kept.Fields[field] = string(text)
+	}
+	if r.details != nil {
+		kept.Fields["reasoning_details"] = r.details
+	}
+	var err error
+	if len(kept.Fields)+len(kept.Calls) > 0 {
+		reply.Raw, err = wire.Keep(r.owner, kept)
+	}
+	return reply, err
+}

@@ -1,0 +1,85 @@
+// Package openai calls OpenAI, llama.cpp and any other server that speaks Chat Completions or the
+// Responses API.
+package openai
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/internal/wire"
+)
+
+const (
+	openAIAddress   = "https://api.openai.com/v1"
+	llamaCppAddress = "http://127.0.0.1:8080/v1"
+
+	chatAPI      = "chat"
+	responsesAPI = "responses"
+
+	schemaName = "result"
+)
+
+type model struct {
+	config.Model
+	endpoint *wire.Endpoint
+	chat     sdk.ChatCompletionService
+}
+
+// New returns a model of provider openai or llamacpp. It makes one try per call.
+func New(settings config.Model) (presets.Model, error) {
+	if settings.API != "" && settings.API != chatAPI && settings.API != responsesAPI {
+		return nil, fmt.Errorf("model %q: api is %q, but must be %s or %s", settings.Model, settings.API, chatAPI, responsesAPI)
+	}
+	address := openAIAddress
+	if settings.Provider == config.LlamaCpp {
+		address = llamaCppAddress
+	}
+	endpoint, err := wire.NewEndpoint(settings, address)
+	if err != nil {
+		return nil, err
+	}
+	// The SDK's client would send the OPENAI_* variables to any address. Its services read none.
+	options := []option.RequestOption{
+		option.WithBaseURL(endpoint.Root("/chat/completions", "/responses")),
+		option.WithHTTPClient(endpoint),
+		option.WithMaxRetries(0),
+	}
+	return &model{
+		Model:    settings,
+		endpoint: endpoint,
+		chat:     sdk.NewChatCompletionService(options...),
+	}, nil
+}
+
+func (m *model) Complete(ctx context.Context, request presets.Request) (presets.Reply, error) {
+	return m.completeChat(ctx, request)
+}
+
+func (m *model) atOpenAI() bool {
+	return strings.HasSuffix("."+m.endpoint.Hostname(), ".api.openai.com")
+}
+
+func (m *model) atAzure() bool { return strings.HasSuffix(m.endpoint.Hostname(), ".azure.com") }
+
+// schema returns the schema to send as structured output, if any, and whether it suits strict mode.
+func (m *model) schema(request presets.Request) (schema json.RawMessage, strict bool) {
+	local := m.Provider == config.LlamaCpp
+	// Elsewhere than at OpenAI a schema constrains the whole reply, which rules out tool calls.
+	if !wire.Structured(m.Model, request, local || m.atOpenAI()) || (len(request.Tools) > 0 && !m.atOpenAI()) {
+		return nil, false
+	}
+	if closed := wire.StrictSchema(request.Schema); closed != nil {
+		return closed, true
+	}
+	if m.StructuredOutput != nil {
+		return request.Schema, false
+	}
+	return nil, false
+}

@@ -1,0 +1,88 @@
+package providers
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/config"
+)
+
+// Limiter keeps one model's declared rate limits and its cool-down. An implementation on a shared
+// database makes them hold across machines. Its methods do not wait, and speak in durations so that
+// clocks need not agree. An error from it counts as an outage.
+type Limiter interface {
+	// Reserve books requests and tokens, and returns how long to wait before using them. It is
+	// also called with no request and the difference, which may be negative, once a call's real
+	// count of tokens is known. It is not called for a model that declares no rate.
+	Reserve(ctx context.Context, requests, tokens int) (time.Duration, error)
+	// CoolDown holds every call back for at least this long from now.
+	CoolDown(ctx context.Context, length time.Duration) error
+	// Cooling returns what is left of the cool-down. It is called before every try.
+	Cooling(ctx context.Context) (time.Duration, error)
+}
+
+const (
+	// headroom is the share of a declared rate that is used. The rest absorbs the jitter between
+	// here and the provider's meter.
+	headroom = 0.975
+	// catchUp is how far a schedule may lag and still be made up for, since timers fire late.
+	catchUp = 20 * time.Millisecond
+)
+
+// Schedule spreads units evenly over time. It is the arithmetic of a Limiter, wherever that keeps
+// its state. A booking may be of any size: the next one waits for it.
+type Schedule struct {
+	PerMinute int // 0 is no limit
+	// Free is when everything booked so far has been paid for.
+	Free time.Time
+}
+
+// Book adds units, or takes them back when negative, and returns the wait before they may be used.
+func (s *Schedule) Book(now time.Time, units int) time.Duration {
+	if s.PerMinute <= 0 {
+		return 0
+	}
+	if now.Sub(s.Free) > catchUp {
+		s.Free = now
+	}
+	wait := max(s.Free.Sub(now), 0)
+	s.Free = s.Free.Add(time.Duration(float64(units) * float64(time.Minute) / (headroom * float64(s.PerMinute))))
+	return wait
+}
+
+// NewLimiter returns a Limiter for one process.
+func NewLimiter(settings config.Model) Limiter {
+	return &localLimiter{
+		requests: Schedule{PerMinute: settings.RequestsPerMinute},
+		tokens:   Schedule{PerMinute: settings.TokensPerMinute},
+	}
+}
+
+type localLimiter struct {
+	mu               sync.Mutex
+	requests, tokens Schedule
+	coolUntil        time.Time
+}
+
+func (l *localLimiter) Reserve(_ context.Context, requests, tokens int) (time.Duration, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := time.Now()
+	return max(l.requests.Book(now, requests), l.tokens.Book(now, tokens)), nil
+}
+
+func (l *localLimiter) CoolDown(_ context.Context, length time.Duration) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if until := time.Now().Add(length); until.After(l.coolUntil) {
+		l.coolUntil = until
+	}
+	return nil
+}
+
+func (l *localLimiter) Cooling(context.Context) (time.Duration, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return max(time.Until(l.coolUntil), 0), nil
+}
