@@ -7,11 +7,12 @@ import (
 )
 
 // Agent is a team of presets and its goal. Its JSON form is stored with every run, so the JSON
-// names are a stored format.
+// names are a stored format. They are also the keys of the agent file, except where a file tag
+// lists the keys that fill a field.
 type Agent struct {
 	Name string `json:"name,omitempty"`
 	// File is the absolute path that the agent was loaded from, if any.
-	File     string            `json:"file,omitempty"`
+	File     string            `json:"file,omitempty" file:"-"`
 	Goal     string            `json:"goal,omitempty"`
 	Inputs   map[string]string `json:"inputs,omitempty"` // defaults
 	Language string            `json:"language,omitempty"`
@@ -29,7 +30,7 @@ type Agent struct {
 	ApprovePlan bool              `json:"approve_plan,omitempty"`
 
 	// Output and Checks apply to the planner's answer.
-	Output *Output `json:"output,omitempty"`
+	Output *Output `json:"output,omitempty" file:"output,output_schema"`
 	Checks []Check `json:"checks,omitempty"`
 
 	// Workspace is the root of file tools and child processes. It may hold [[run_id]]. Empty
@@ -37,12 +38,12 @@ type Agent struct {
 	Workspace string          `json:"workspace,omitempty"`
 	Dotfiles  []string        `json:"dotfiles,omitempty"` // dot-files that file tools may reach
 	Tools     map[string]Tool `json:"tools,omitempty"`
-	Skills    []Skill         `json:"skills,omitempty"` // read from skills_dir
+	Skills    []Skill         `json:"skills,omitempty" file:"skills_dir"`
 
 	// Rows are a batch's default rows. They are no part of any one run.
-	Rows Rows `json:"-"`
+	Rows Rows `json:"-" file:"rows"`
 	// Overrides records what was changed after the file was read, for transcripts.
-	Overrides Overrides `json:"overrides,omitzero"`
+	Overrides Overrides `json:"overrides,omitzero" file:"-"`
 }
 
 // Overrides replace parts of an agent file, as command-line flags do.
@@ -108,7 +109,7 @@ const (
 
 // Preset is a prompt backed by exactly one of Model, Script and Command.
 type Preset struct {
-	Prompt   string `json:"prompt,omitempty"` // prompt_file is read into it
+	Prompt   string `json:"prompt,omitempty" file:"prompt,prompt_file"`
 	Language string `json:"language,omitempty"`
 	Protocol string `json:"protocol,omitempty"`
 
@@ -149,7 +150,7 @@ type Role struct {
 	AllowFailure bool     `json:"allow_failure,omitempty"`
 	Parallel     bool     `json:"parallel,omitempty"` // even though it can change the workspace
 	Checks       []Check  `json:"checks,omitempty"`
-	Output       *Output  `json:"output,omitempty"`
+	Output       *Output  `json:"output,omitempty" file:"output,output_schema"`
 }
 
 // Check is one test of a result. Exactly one kind is set.
@@ -209,8 +210,8 @@ type Tool struct {
 	// Parameters is the JSON Schema of a command tool's arguments. Empty means any object.
 	Parameters json.RawMessage `json:"parameters,omitempty"`
 
-	MCP    []string `json:"mcp,omitempty"`     // a server over stdio
-	MCPURL string   `json:"mcp_url,omitempty"` // a server over HTTP, written mcp: URL
+	MCP    []string `json:"mcp,omitempty"`              // a server over stdio
+	MCPURL string   `json:"mcp_url,omitempty" file:"-"` // a server over HTTP, written mcp: URL
 	// TokenEnv names the variable that holds the bearer token for MCPURL.
 	TokenEnv string `json:"token_env,omitempty"`
 

@@ -1,0 +1,230 @@
+package config
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/baton/baton/presets"
+)
+
+// A decoder fills an Agent from a document. Unlike yaml's own, it goes on after a mistake, folds
+// keys and keeps text as it was typed. It judges form only: meaning is left to the resolver.
+type decoder struct {
+	*report
+	dir  string // absolute; where the agent file is
+	room int    // bytes left for the files that the agent names
+}
+
+func (d *decoder) fail(at place, n *yaml.Node, format string, args ...any) {
+	d.onLine(n.Line, at, format, args...)
+	d.markUnread(at)
+}
+
+// value decodes n into v by the type of v.
+func (d *decoder) value(at place, n *yaml.Node, v reflect.Value) {
+	switch target := v.Addr().Interface().(type) {
+	case *string:
+		*target = d.text(at, n)
+	case *map[string]string:
+		*target = map[string]string{}
+		for _, e := range d.entries(at, n, presets.InputKey) {
+			(*target)[e.name()] = d.text(at.to(e.name()), e.value)
+		}
+	case *any:
+		*target = d.jsonValue(at, n)
+	case *json.RawMessage:
+		*target, _ = json.Marshal(d.jsonValue(at, n)) // jsonValue gives only what JSON can hold
+	case *ScriptEntry:
+		if n.Kind == yaml.MappingNode {
+			d.fields(at, n, v)
+		} else {
+			target.Text = d.text(at, n)
+		}
+	default:
+		d.valueByKind(at, n, v)
+	}
+}
+
+func (d *decoder) valueByKind(at place, n *yaml.Node, v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		d.fields(at, n, v)
+	case reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		for _, e := range d.entries(at, n, exact) {
+			element := reflect.New(v.Type().Elem()).Elem()
+			d.value(at.to(e.name()), e.value, element)
+			v.SetMapIndex(reflect.ValueOf(e.name()), element)
+		}
+	case reflect.Slice:
+		list := items(n)
+		v.Set(reflect.MakeSlice(v.Type(), len(list), len(list)))
+		for i, item := range list {
+			d.value(at.item(i), item, v.Index(i))
+		}
+	default:
+		if v.Type() == reflect.TypeFor[*Price]() {
+			v.Set(reflect.ValueOf(d.price(at, n)))
+		} else if err := setScalar(v, n.Value); err != nil {
+			d.fail(at, n, "%v", err)
+		}
+	}
+}
+
+// fields decodes a mapping into a struct.
+func (d *decoder) fields(at place, n *yaml.Node, v reflect.Value) {
+	filledBy := map[string]string{}
+	for _, e := range d.entries(at, n, fold) {
+		key, known := findKey(v.Type(), e.name())
+		if !known {
+			d.unknownKey(at, e.key, v.Type())
+			continue
+		}
+		if isNull(e.value) && !d.document.cutsText(e.value) && key.name != "script" && key.name != "command" {
+			continue
+		}
+		if other, filled := filledBy[key.field.Name]; filled {
+			if e.key.Tag != mergedTag {
+				d.onLine(e.key.Line, at, "both %s and %s are set; keep one", other, key.name)
+			}
+			continue
+		}
+		filledBy[key.field.Name] = key.name
+		d.field(at.to(key.name), e.value, v, key)
+	}
+}
+
+func (d *decoder) unknownKey(at place, key *yaml.Node, owner reflect.Type) {
+	// As in Compose files, x- keys are somewhere to keep anchors.
+	if len(at) == 0 && strings.HasPrefix(strings.ToLower(key.Value), "x-") {
+		return
+	}
+	if d.full() {
+		d.omitted++
+		return
+	}
+	names := keyNames(owner)
+	if meant := nearest(key.Value, names); meant != "" {
+		d.markUnread(at.to(meant))
+	}
+	if name, _, unspaced := strings.Cut(key.Value, ":"); unspaced {
+		// What follows the colon may be a secret.
+		d.onLine(key.Line, at, "no space follows the colon of %q; add one", brief(name))
+		d.markUnread(at.to(name))
+		return
+	}
+	d.onLine(key.Line, at, "%s", d.unknown("key", key.Value, slices.Values(names)))
+}
+
+type entry struct{ key, value *yaml.Node }
+
+func (e entry) name() string { return e.key.Value }
+
+func exact(name string) string { return name }
+
+// entries lists a mapping. Keys with the same identity are duplicates.
+func (d *decoder) entries(at place, n *yaml.Node, identity func(string) string) []entry {
+	if n.Kind != yaml.MappingNode {
+		if !isNull(n) {
+			d.fail(at, n, "expected keys and values here; write key: value, one a line, without a leading dash")
+		}
+		return nil
+	}
+	entries := make([]entry, 0, len(n.Content)/2)
+	seen := make(map[string]*yaml.Node, len(n.Content)/2)
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		first, repeated := seen[identity(key.Value)]
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			d.fail(at, key, "a key is read as a list or mapping; put it in quotes")
+		case len(key.Value) > maxKeyBytes:
+			d.fail(at, key, "key %q is too long; shorten it to %d bytes", brief(key.Value), maxKeyBytes)
+		case !repeated:
+			seen[identity(key.Value)] = key
+			if isNull(value) && value.LineComment == "" {
+				value.LineComment = key.LineComment // where yaml puts the comment in "goal: #12"
+			}
+			entries = append(entries, entry{key, value})
+		case key.Tag != mergedTag:
+			d.onLine(key.Line, at, "%q repeats %q of line %d; keep one", brief(key.Value), brief(first.Value), first.Line)
+		}
+	}
+	return entries
+}
+
+// maxKeyBytes bounds places, which repeat their keys for every value below.
+const maxKeyBytes = 1024
+
+// proseKeys hold free text, of which a # may be part. Under other keys it always starts a comment.
+var proseKeys = []string{
+	"goal", "prompt", "title", "description", "group", "script", "inputs", "rows",
+	"contains", "not_contains", "matches", "command",
+}
+
+// text returns a scalar as it was typed.
+func (d *decoder) text(at place, n *yaml.Node) string {
+	switch {
+	case n.Kind == yaml.SequenceNode && n.Style&yaml.FlowStyle != 0:
+		d.fail(at, n, "expected text, but an unquoted %s is read as a list; %s", brief(bracketed(n)), quoteFix)
+	case n.Kind == yaml.SequenceNode:
+		d.fail(at, n, "expected text, not a list; %s", quoteFix)
+	case n.Kind == yaml.MappingNode:
+		d.fail(at, n, `expected text, but ": " or { makes this a mapping; %s`, quoteFix)
+	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!"):
+		d.fail(at, n, "text that starts with ! is read as a YAML tag; %s", quoteFix)
+	case d.document.cutsText(n) && slices.ContainsFunc(at, func(step string) bool { return slices.Contains(proseKeys, step) }):
+		d.fail(at, n, "%q is read as a comment, which cuts the text short; put the text in quotes, or for a comment put two spaces ahead of the #", brief(n.LineComment))
+	}
+	return n.Value
+}
+
+// bracketed writes a list as it was typed if it is a placeholder or a command. Any other could
+// hold a secret.
+func bracketed(n *yaml.Node) string {
+	switch {
+	case isBarePlaceholder(n):
+		return "[[" + n.Content[0].Content[0].Value + "]]"
+	case len(n.Content) == 1 && strings.HasPrefix(n.Content[0].Value, "task"):
+		return "[" + n.Content[0].Value + "]"
+	}
+	return "[…]"
+}
+
+// isBarePlaceholder reports whether a list is really a placeholder that lacks its quotes.
+func isBarePlaceholder(n *yaml.Node) bool {
+	if len(n.Content) != 1 || len(n.Content[0].Content) != 1 {
+		return false
+	}
+	inner := n.Content[0].Content[0]
+	return inner.Style == 0 && (strings.HasPrefix(inner.Value, presets.InputPrefix) || slices.Contains(presets.Placeholders, inner.Value))
+}
+
+// jsonValue decodes free-form data. What JSON cannot write as a number, such as 007, stays text.
+func (d *decoder) jsonValue(at place, n *yaml.Node) any {
+	switch n.Kind {
+	case yaml.MappingNode:
+		object := map[string]any{}
+		for _, e := range d.entries(at, n, exact) {
+			object[e.name()] = d.jsonValue(at, e.value)
+		}
+		return object
+	case yaml.SequenceNode:
+		if at[0] == "presets" && isBarePlaceholder(n) {
+			return d.text(at, n)
+		}
+		list := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			list[i] = d.jsonValue(at, item)
+		}
+		return list
+	}
+	if value, ok := typedScalar(n); ok {
+		return value
+	}
+	return d.text(at, n)
+}

@@ -1,0 +1,66 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/presets"
+)
+
+// InputNames lists the inputs that placeholders use, each as it is first written. Presets that no
+// planner, role or validator uses are left out.
+func (a *Agent) InputNames() []string {
+	var names []string
+	for name := range a.inputUses() {
+		names = append(names, name)
+	}
+	return names
+}
+
+// MissingInputs lists those of InputNames that have no default and are not given.
+func (a *Agent) MissingInputs(given map[string]string) []string {
+	return slices.DeleteFunc(a.InputNames(), a.hasInput(given))
+}
+
+func (a *Agent) hasInput(given map[string]string) func(name string) bool {
+	keys := map[string]bool{}
+	for _, values := range []map[string]string{a.Inputs, given} {
+		for name := range values {
+			keys[presets.InputKey(name)] = true
+		}
+	}
+	return func(name string) bool { return keys[presets.InputKey(name)] }
+}
+
+func (a *Agent) requireInputs(r *report, given map[string]string) {
+	if a.Planner != "" && len(a.Tasks) == 0 && strings.TrimSpace(a.Goal) == "" && !r.isUnread(place{"tasks"}) {
+		r.add(place{"goal"}, "missing; write one here, or pass --goal TEXT")
+	}
+	if r.unread["inputs"] {
+		return
+	}
+	has := a.hasInput(given)
+	known := append(slices.Sorted(maps.Keys(given)), slices.Sorted(maps.Keys(a.Inputs))...)
+	for name, at := range a.inputUses() {
+		if has(name) || r.full() {
+			continue
+		}
+		hint := ""
+		if meant := nearest(name, known); meant != "" {
+			hint = fmt.Sprintf(" (%q has one)", brief(meant))
+		}
+		r.addNear(at, presets.InputPrefix+name+"]]", "input %q has no value%s; pass --input %s=VALUE, or give it a default under inputs:", brief(name), hint, brief(name))
+	}
+}
+
+func (r *resolver) inputs() {
+	byKey := map[string]string{}
+	for name := range byName(r.agent.Inputs) {
+		if other, taken := byKey[presets.InputKey(name)]; taken {
+			r.add(place{"inputs", name}, "this is the same input as %q; keep one", brief(other))
+		}
+		byKey[presets.InputKey(name)] = name
+	}
+}

@@ -1,0 +1,97 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+)
+
+// Load reads an agent file and returns the resolved agent. Its error is always Problems.
+func Load(path string) (*Agent, error) { return Loader{}.Load(path) }
+
+// Loader loads an agent file for a particular use.
+type Loader struct {
+	// Overrides are applied before the agent is checked.
+	Overrides Overrides
+	// Inputs are those that the run will be given. They are not put into the agent.
+	Inputs map[string]string
+	// RequireInputs also reports inputs that have no value, and a planner without a goal.
+	RequireInputs bool
+	// RequireKeys also reports unset key variables of the models in use.
+	RequireKeys bool
+}
+
+// Load reads an agent file and returns the resolved agent. Its error is always Problems.
+func (l Loader) Load(path string) (*Agent, error) {
+	text, err := readText(path, maxBytes)
+	if err != nil {
+		return nil, fatal(path, err)
+	}
+	return l.parse(path, text)
+}
+
+func (l Loader) parse(path, text string) (*Agent, error) {
+	file, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fatal(path, err)
+	}
+	document, err := parseDocument(text)
+	if err != nil {
+		return nil, fatal(path, err)
+	}
+	r := &report{file: path, document: document}
+	written := &Agent{File: file}
+	d := decoder{report: r, dir: filepath.Dir(file), room: maxBytes - document.size}
+	d.fields(nil, document.root, reflect.ValueOf(written).Elem())
+	written.Name = cmp.Or(written.Name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	l.Overrides.apply(written, r)
+
+	agent := resolve(written, r)
+	if l.RequireInputs {
+		agent.requireInputs(r, l.Inputs)
+	}
+	if l.RequireKeys {
+		agent.requireKeys(r, os.Getenv)
+	}
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return agent, nil
+}
+
+func fatal(path string, err error) Problems {
+	if at, ok := errors.AsType[*lineError](err); ok {
+		return Problems{{File: path, Line: at.line, Message: at.message}}
+	}
+	return Problems{{File: path, Message: err.Error()}}
+}
+
+func (o Overrides) apply(a *Agent, r *report) {
+	a.Overrides = o
+	a.Overrides.Limits = maps.Clone(o.Limits)
+	a.Limits = a.Limits.with(o.Limits, r)
+	if o.Goal != "" {
+		a.Goal = escapePlaceholders(o.Goal, true)
+	}
+	if o.Model != "" {
+		a.Model = o.Model
+		for name, preset := range a.Presets {
+			if preset.Command == nil {
+				preset.Model, preset.Script = "", nil
+				a.Presets[name] = preset
+			}
+		}
+	}
+}
+
+// placeOf is where a top-level value came from: its flag if it was overridden, else its key.
+func placeOf(key, override string) place {
+	if override != "" {
+		return place{"--" + key}
+	}
+	return place{key}
+}

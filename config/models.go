@@ -1,0 +1,179 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/presets"
+)
+
+const (
+	defaultContextTokens       = 128_000
+	defaultOllamaContextTokens = 16_384
+	defaultRetries             = 5
+	defaultTimeout             = 10 * time.Minute
+)
+
+var (
+	providers  = []string{OpenAI, Anthropic, Ollama, LlamaCpp, Custom}
+	openAIAPIs = []string{"chat", "responses"}
+	usualKeys  = map[string]string{OpenAI: "OPENAI_API_KEY", Anthropic: "ANTHROPIC_API_KEY"}
+	// The version of the Messages API in use answers these with an error.
+	anthropicRefuses = []string{"temperature", "top_p", "top_k"}
+)
+
+func (r *resolver) models() {
+	a := r.agent
+	for name, model := range byName(a.Models) {
+		at := place{"models", name}
+		a.Models[name] = withDefaults(model)
+		r.checkModel(at, a.Models[name])
+		r.useModel(at.to("fallback"), model.Fallback)
+	}
+	r.useModel(placeOf("model", a.Overrides.Model), a.Model)
+	r.fallbackCycles()
+}
+
+func withDefaults(m Model) Model {
+	m.Provider = strings.ToLower(m.Provider)
+	m.Params = maps.Clone(m.Params)
+	if m.BaseURL == "" {
+		m.APIKeyEnv = cmp.Or(m.APIKeyEnv, usualKeys[m.Provider])
+	}
+	if m.Provider == Ollama {
+		m.ContextTokens = cmp.Or(m.ContextTokens, defaultOllamaContextTokens)
+	}
+	m.ContextTokens = cmp.Or(m.ContextTokens, defaultContextTokens)
+	m.Timeout = cmp.Or(m.Timeout, defaultTimeout)
+	m.Retries = new(*cmp.Or(m.Retries, new(defaultRetries)))
+	return m
+}
+
+// useModel checks a reference, and enters a PROVIDER/MODEL one among the models.
+func (r *resolver) useModel(at place, reference string) {
+	a := r.agent
+	if _, defined := a.Models[reference]; defined || reference == "" || r.unread["models"] {
+		return
+	}
+	provider, name, hasProvider := strings.Cut(reference, "/")
+	switch {
+	case !hasProvider && len(a.Models) == 0:
+		r.add(at, "unknown model %q; write PROVIDER/MODEL, as in ollama/qwen3:4b, or define it under models:", brief(reference))
+	case !hasProvider:
+		r.add(at, "%s (or write PROVIDER/MODEL)", r.unknown("model", reference, maps.Keys(a.Models)))
+	case !slices.Contains(providers, strings.ToLower(provider)):
+		r.add(at, "%s", r.unknown("provider", provider, slices.Values(providers)))
+	case strings.TrimSpace(name) == "":
+		r.add(at, "%q names no model; add the model's name after the slash", reference)
+	default:
+		if a.Models == nil {
+			a.Models = map[string]Model{}
+		}
+		a.Models[reference] = withDefaults(Model{Provider: provider, Model: name})
+	}
+}
+
+func (r *resolver) checkModel(at place, m Model) {
+	if m.Provider == "" {
+		r.add(at.to("provider"), "missing; use one of %s", strings.Join(providers, ", "))
+	}
+	r.oneOf(at.to("provider"), m.Provider, providers)
+	if strings.TrimSpace(m.Model) == "" {
+		r.add(at.to("model"), "missing; give the name by which the provider knows the model")
+	}
+	r.address(at.to("base_url"), m.BaseURL, "api_key_env")
+	r.variable(at.to("api_key_env"), m.APIKeyEnv)
+	r.oneOf(at.to("api"), m.API, openAIAPIs)
+	if m.API != "" && m.Provider != OpenAI {
+		r.add(at.to("api"), "only provider openai has a choice of APIs; remove this")
+	}
+	r.notNegative(at, map[string]int{
+		"max_output_tokens": m.MaxOutputTokens, "context_tokens": m.ContextTokens, "retries": *m.Retries,
+		"timeout": cmp.Compare(m.Timeout, 0), "concurrency": m.Concurrency,
+		"requests_per_minute": m.RequestsPerMinute, "tokens_per_minute": m.TokensPerMinute,
+	})
+	if m.ContextTokens > 0 && m.MaxOutputTokens >= m.ContextTokens {
+		r.add(at.to("max_output_tokens"), "this leaves no room for a prompt in %d tokens; lower it, or raise context_tokens", m.ContextTokens)
+	}
+	if _, err := json.Marshal(m.Params); err != nil {
+		r.add(at.to("params"), "%v; use only values that JSON can hold", err)
+	}
+	for _, name := range anthropicRefuses {
+		if _, set := m.Params[name]; set && m.Provider == Anthropic {
+			r.add(at.to("params", name), "Anthropic's API refuses this parameter; remove it")
+		}
+	}
+	if m.Price != nil {
+		read, write := m.Price.cachePrices()
+		if !isAmount(m.Price.Input) || !isAmount(m.Price.Output) || !isAmount(read) || !isAmount(write) {
+			r.add(at.to("price"), "a price is negative or not a number; give the cost of a million tokens")
+		}
+	}
+}
+
+func (r *resolver) fallbackCycles() {
+	models := r.agent.Models
+	reachedFrom := map[string]string{}
+	for start := range byName(models) {
+		for name := start; name != ""; name = models[name].Fallback {
+			if from, reached := reachedFrom[name]; reached {
+				if from == start {
+					r.add(place{"models", name, "fallback"}, "the fallbacks lead back to %q in a cycle; remove one", brief(name))
+				}
+				break
+			}
+			reachedFrom[name] = start
+		}
+	}
+}
+
+// modelsInUse maps each model that a run can call, fallbacks too, to the place that defines it,
+// or else to one that refers to it.
+func (a *Agent) modelsInUse() map[string]place {
+	used := map[string]place{}
+	for presetName := range byName(a.presetsInUse()) {
+		name, at := a.Presets[presetName].Model, place{"presets", presetName, "model"}
+		if name == a.Model {
+			at = placeOf("model", a.Overrides.Model)
+		}
+		for used[name] == nil {
+			model, defined := a.Models[name]
+			if !defined {
+				break
+			}
+			if !strings.EqualFold(name, model.Provider+"/"+model.Model) {
+				at = place{"models", name}
+			}
+			used[name] = at
+			name, at = model.Fallback, place{"models", name, "fallback"}
+		}
+	}
+	return used
+}
+
+// Unpriced names the models that a run of a resolved agent can call and that have no price. A
+// cost budget cannot be kept while there are any.
+func (a *Agent) Unpriced() []string {
+	var names []string
+	for name := range byName(a.modelsInUse()) {
+		if a.Models[name].Price == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Cost is the price of one call.
+func (p Price) Cost(u presets.Usage) float64 {
+	read, write := p.cachePrices()
+	uncached := max(0, u.Input-u.CacheRead-u.CacheWrite)
+	return (float64(uncached)*p.Input + float64(u.CacheRead)*read + float64(u.CacheWrite)*write + float64(u.Output)*p.Output) / 1e6
+}
+
+func (p Price) cachePrices() (read, write float64) {
+	return *cmp.Or(p.CacheRead, &p.Input), *cmp.Or(p.CacheWrite, &p.Input)
+}

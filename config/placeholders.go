@@ -1,0 +1,133 @@
+package config
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/presets"
+)
+
+// An authorText is a text in which placeholders are filled.
+type authorText struct {
+	at     place
+	text   string
+	preset string // that it belongs to, if any
+	// allowed are the placeholders that have a value here; presets.InputPrefix stands for inputs.
+	allowed []string
+}
+
+var (
+	inGoal   = []string{presets.InputPrefix, presets.RunID, presets.CurrentDatetime}
+	inTask   = append([]string{presets.Goal}, inGoal...)
+	inPreset = append([]string{presets.InputPrefix}, presets.Placeholders...)
+)
+
+// texts lists the texts that may hold a placeholder.
+func (a *Agent) texts() []authorText {
+	var texts []authorText
+	add := func(at place, text, preset string, allowed []string) {
+		if strings.Contains(text, "[[") {
+			texts = append(texts, authorText{at, text, preset, allowed})
+		}
+	}
+	add(placeOf("goal", a.Overrides.Goal), a.Goal, "", inGoal)
+	add(place{"workspace"}, a.Workspace, "", []string{presets.RunID})
+	for name, preset := range byName(a.Presets) {
+		add(place{"presets", name, "prompt"}, preset.Prompt, name, inPreset)
+		for i, entry := range preset.Script {
+			at := place{"presets", name, "script"}.item(i)
+			add(at, entry.Text, name, inPreset)
+			eachString(entry.Args, func(text string) { add(at, text, name, inPreset) })
+		}
+	}
+	for i, task := range a.Tasks {
+		at := place{"tasks"}.item(i)
+		add(at.to("title"), task.Title, "", inTask)
+		add(at.to("description"), task.Description, "", inTask)
+		add(at.to("group"), task.Group, "", inTask)
+	}
+	return texts
+}
+
+func eachString(value any, visit func(string)) {
+	switch value := value.(type) {
+	case string:
+		visit(value)
+	case []any:
+		for _, item := range value {
+			eachString(item, visit)
+		}
+	case map[string]any:
+		for _, item := range byName(value) {
+			eachString(item, visit)
+		}
+	}
+}
+
+func (r *resolver) placeholders() {
+	for _, t := range r.agent.texts() {
+		for _, name := range presets.ParseTemplate(t.text).Names() {
+			kind, written := name, "[["+brief(name)+"]]"
+			if strings.HasPrefix(name, presets.InputPrefix) {
+				kind = presets.InputPrefix
+			}
+			switch {
+			case name == presets.InputPrefix:
+				r.addNear(t.at, "[["+name, "%s names no input; write [[input.NAME]]", written)
+			case slices.Contains(t.allowed, kind):
+			case slices.Contains(inPreset, kind):
+				r.addNear(t.at, written, "%s has no value here; use only %s", written, listPlaceholders(t.allowed))
+			case !r.full():
+				r.addNear(t.at, written, `unknown placeholder %s; did you mean [[%s]]? To keep it as text, write \%s`, written, meantPlaceholder(name), written)
+			}
+		}
+	}
+}
+
+func listPlaceholders(names []string) string {
+	return strings.Replace("[["+strings.Join(names, "]], [[")+"]]", presets.InputPrefix, presets.InputPrefix+"NAME", 1)
+}
+
+func meantPlaceholder(name string) string {
+	if meant := nearest(name, presets.Placeholders); meant != "" {
+		return meant
+	}
+	return presets.InputPrefix + brief(name[strings.Index(name, ".")+1:])
+}
+
+var doubleBrackets = regexp.MustCompile(`\[\[[^\[\]\n]+\]\]`)
+
+// escapePlaceholders makes text stand for itself, apart from its inputs if keepInputs is set.
+func escapePlaceholders(text string, keepInputs bool) string {
+	return doubleBrackets.ReplaceAllStringFunc(text, func(match string) string {
+		names := presets.ParseTemplate(match).Names()
+		if len(names) == 0 || keepInputs && strings.HasPrefix(names[0], presets.InputPrefix) {
+			return match
+		}
+		return `\` + match
+	})
+}
+
+// inputUses yields the first use of each input that a run needs.
+func (a *Agent) inputUses() iter.Seq2[string, place] {
+	return func(yield func(string, place) bool) {
+		used, seen := a.presetsInUse(), map[string]bool{"": true}
+		for _, t := range a.texts() {
+			if t.preset != "" && !used[t.preset] || !slices.Contains(t.allowed, presets.InputPrefix) {
+				continue
+			}
+			for _, placeholder := range presets.ParseTemplate(t.text).Names() {
+				name, isInput := strings.CutPrefix(placeholder, presets.InputPrefix)
+				if !isInput || seen[presets.InputKey(name)] {
+					continue
+				}
+				seen[presets.InputKey(name)] = true
+				if !yield(strings.TrimSpace(name), t.at) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+var (
+	protocols = []string{ProtocolTags, ProtocolTools, ProtocolPlain}
+	approvals = []string{"always", "never"}
+)
+
+func (r *resolver) presets() {
+	a := r.agent
+	for name, preset := range byName(a.Presets) {
+		at := place{"presets", name}
+		r.name(at, name)
+		preset.Language = cmp.Or(preset.Language, a.Language)
+		preset.Protocol = cmp.Or(strings.ToLower(preset.Protocol), ProtocolTags)
+		preset.Approve = strings.ToLower(preset.Approve)
+		r.oneOf(at.to("protocol"), preset.Protocol, protocols)
+		r.oneOf(at.to("approve"), preset.Approve, approvals)
+		preset.Process = r.process(at, preset.Process, preset.Command != nil)
+		preset.Tools = r.presetTools(at.to("tools"), name, preset)
+		r.script(at.to("script"), preset.Script)
+		r.useModel(at.to("model"), preset.Model)
+
+		switch countSet(preset.Model != "", preset.Script != nil, preset.Command != nil) {
+		case 0:
+			if preset.Model = a.Model; a.Model == "" && !r.isUnread(place{"model"}) {
+				r.add(at, "nothing backs this preset; give it a model, a script or a command, or set model: for the whole agent")
+			}
+		case 1:
+		default:
+			r.add(at, "more than one of model, script and command is set; keep one")
+		}
+		a.Presets[name] = preset
+	}
+}
+
+// name checks the name of a preset or a role.
+func (r *resolver) name(at place, name string) {
+	if strings.EqualFold(name, Human) {
+		r.add(at, "the name human is kept for validator: human; choose another")
+	} else if strings.TrimSpace(name) == "" {
+		r.add(at, "the name is empty; choose one")
+	}
+}
+
+func countSet(options ...bool) int {
+	count := 0
+	for _, set := range options {
+		if set {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *resolver) script(at place, script []ScriptEntry) {
+	if script != nil && len(script) == 0 {
+		r.add(at, "there is no reply; list at least one")
+	}
+	for i, entry := range script {
+		if entry.Tool == "" && entry.Args != nil {
+			r.add(at.item(i), "args are given but no tool; write {tool: NAME, args: {…}}")
+		} else if _, err := json.Marshal(entry.Args); err != nil {
+			r.add(at.item(i), "%v; use only args that JSON can hold", err)
+		}
+	}
+}
+
+// presetTools checks a preset's tools, and drops repeats.
+func (r *resolver) presetTools(at place, name string, preset Preset) []string {
+	a := r.agent
+	if preset.Command != nil && len(preset.Tools) > 0 {
+		r.add(at, "a command cannot call tools; remove them, or back the preset with a model")
+	}
+	var tools []string
+	seen := map[string]bool{}
+	for i, tool := range preset.Tools {
+		if seen[tool] {
+			continue
+		}
+		seen[tool] = true
+		tools = append(tools, tool)
+		_, declared := a.Tools[tool]
+		switch {
+		case tool == Todo && (!a.Solo() || name != a.Planner) && !r.isUnread(place{"planner"}):
+			r.add(at.item(i), "todo is only for the planner of an agent without roles; remove it")
+		case tool == "plan":
+			r.add(at.item(i), "the planner of an agent without roles has the plan tool unasked, and no other preset can; remove it")
+		case !declared && !slices.Contains(builtInTools, tool) && !r.unread["tools"] && !r.full():
+			known := slices.AppendSeq(slices.Clone(builtInTools), maps.Keys(a.Tools))
+			r.add(at.item(i), "%s", r.unknown("tool", tool, slices.Values(known)))
+		}
+	}
+	return tools
+}
+
+// ChangesWorkspace reports whether the named preset can change files.
+func (a *Agent) ChangesWorkspace(preset string) bool {
+	p := a.Presets[preset]
+	return len(p.Command) > 0 || slices.ContainsFunc(p.Tools, func(name string) bool {
+		if tool, declared := a.Tools[name]; declared {
+			return !tool.ReadOnly
+		}
+		return name == WriteFile || name == EditFile || name == Shell
+	})
+}

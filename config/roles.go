@@ -1,0 +1,79 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const defaultAttempts = 3
+
+func (r *resolver) roles() {
+	a := r.agent
+	byLowerCase := map[string]string{}
+	for name, role := range byName(a.Roles) {
+		at := place{"roles", name}
+		r.name(at, name)
+		// A planner writes role names inside its commands, in any letter case.
+		if strings.ContainsAny(name, "|｜[]\r\n") || name != strings.TrimSpace(name) {
+			r.add(at, "a command cannot name a role with a pipe, a bracket, a line break or outer spaces; rename it")
+		}
+		if other, taken := byLowerCase[strings.ToLower(name)]; taken {
+			r.add(at, "the name differs from %q only by letter case; rename one", brief(other))
+		}
+		byLowerCase[strings.ToLower(name)] = name
+
+		if role.Preset != "" {
+			lookup(r, at.to("preset"), "preset", role.Preset, a.Presets)
+		} else if _, defined := a.Presets[name]; !defined && !r.unread["presets"] && !r.isUnread(at.to("preset")) {
+			r.add(at, "%s (a role uses the preset of its own name unless it sets preset:)", r.unknown("preset", name, maps.Keys(a.Presets)))
+		}
+		role.Preset = cmp.Or(role.Preset, name)
+		role.MaxAttempts = cmp.Or(role.MaxAttempts, defaultAttempts)
+		r.notNegative(at, map[string]int{"max_attempts": role.MaxAttempts})
+		role.Validators = r.validators(at.to("validator"), role.Validators)
+		role.Checks = r.checks(at.to("checks"), role.Checks)
+		role.Output = r.output(at.to("output"), role.Output)
+		a.Roles[name] = role
+	}
+	if a.DefaultRole != "" {
+		lookup(r, place{"default_role"}, "role", a.DefaultRole, a.Roles)
+	}
+}
+
+func (r *resolver) validators(at place, names []string) []string {
+	names = slices.Clone(names)
+	for i, name := range names {
+		if strings.EqualFold(name, Human) {
+			names[i] = Human
+			continue
+		}
+		preset, _ := lookup(r, at.item(i), "preset", name, r.agent.Presets)
+		if preset.Protocol == ProtocolPlain && preset.Command == nil {
+			r.add(at.item(i), "preset %q has protocol plain, which cannot give a verdict; use tags or tools", brief(name))
+		}
+	}
+	return names
+}
+
+func (r *resolver) checks(list place, checks []Check) []Check {
+	checks = slices.Clone(checks)
+	for i, check := range checks {
+		at := list.item(i)
+		switch countSet(check.Contains != "", check.NotContains != "", check.Matches != "", check.MaxWords != 0, check.Custom != "", check.Command != nil) {
+		case 0:
+			r.add(at, "this tests nothing; set contains, not_contains, matches, max_words, command or custom")
+		case 1:
+		default:
+			r.add(at, "this holds more than one test; make each its own item of the list")
+		}
+		if _, err := regexp.Compile(check.Matches); err != nil {
+			r.add(at.to("matches"), "%s; use Go's syntax, which has no look-around or back-references", brief(err.Error()))
+		}
+		r.notNegative(at, map[string]int{"max_words": check.MaxWords})
+		checks[i].Process = r.process(at, check.Process, check.Command != nil || check.Custom != "")
+	}
+	return checks
+}
