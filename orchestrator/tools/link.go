@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -96,10 +98,15 @@ func dialHTTP(declared config.Tool) (*link, error) {
 	return &link{
 		transport: &mcp.StreamableClientTransport{
 			Endpoint: declared.MCPURL, HTTPClient: &http.Client{Transport: carrier},
-			DisableStandaloneSSE: true, MaxEventSize: presets.MaxReplyBytes,
+			DisableStandaloneSSE: true, MaxEventSize: -1, // the carrier bounds the whole reply
 		},
-		cut:       carrier.base.CloseIdleConnections,
-		lastWords: func() string { return "" },
+		cut: carrier.base.CloseIdleConnections,
+		lastWords: func() string {
+			if carrier.flooded.Load() {
+				return fmt.Sprintf(" (a reply exceeded the limit of %d bytes; ask for less)", presets.MaxReplyBytes)
+			}
+			return ""
+		},
 	}, nil
 }
 
@@ -108,6 +115,7 @@ type carrier struct {
 	endpoint *url.URL
 	token    string
 	base     *http.Transport
+	flooded  atomic.Bool
 }
 
 func (c *carrier) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -129,6 +137,20 @@ func (c *carrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	response.Body = http.MaxBytesReader(nil, response.Body, presets.MaxReplyBytes)
+	response.Body = boundedBody{http.MaxBytesReader(nil, response.Body, presets.MaxReplyBytes), &c.flooded}
 	return response, nil
+}
+
+// boundedBody notes that its bound was passed, since the SDK reports only a lost reply.
+type boundedBody struct {
+	io.ReadCloser
+	flooded *atomic.Bool
+}
+
+func (b boundedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		b.flooded.Store(true)
+	}
+	return n, err
 }
