@@ -1,0 +1,103 @@
+package rows
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton/presets"
+)
+
+// Summary describes a source that has no problems.
+type Summary struct {
+	Count   int
+	Columns []string // of all rows, in order of first appearance
+	// Notes tell the user what was read in a way they may not expect, such as skipped title lines.
+	Notes []string
+}
+
+// Check reads every row. Its error joins the first problems, one *Error a line.
+func (s *Source) Check() (Summary, error) {
+	var problems []*Error
+	seen := tally{need: s.need, keys: map[string]bool{}, empty: make([]emptyCells, len(s.need))}
+	p := &pass{Source: s, yield: func(row Row, err *Error) bool {
+		if err != nil {
+			problems = append(problems, err)
+		} else {
+			seen.add(row)
+		}
+		return len(problems) <= maxProblems
+	}}
+	p.run()
+	if len(problems) > 0 {
+		return Summary{}, joinProblems(problems)
+	}
+	if seen.count == 0 {
+		return Summary{}, &Error{File: s.path, Message: "there are no rows"}
+	}
+	for i, empty := range seen.empty {
+		if empty.count > 0 {
+			p.note(empty.firstLine, "%q is empty in %d of %d rows, starting here; they run too, so delete any "+
+				"that are totals or remarks", s.need[i], empty.count, seen.count)
+		}
+	}
+	return Summary{Count: seen.count, Columns: seen.columns, Notes: p.notes}, nil
+}
+
+func joinProblems(problems []*Error) error {
+	var all []error
+	firstLine := map[string]int{}
+	for i, e := range problems {
+		if line, repeated := firstLine[e.Message]; i == maxProblems {
+			e.Line, e.Message = 0, fmt.Sprintf("there are more problems; these are the first %d", maxProblems)
+		} else if repeated {
+			e.Message = fmt.Sprintf("the same problem as in line %d", line)
+		} else {
+			firstLine[e.Message] = e.Line
+		}
+		all = append(all, e)
+	}
+	return errors.Join(all...)
+}
+
+// tally gathers what a Summary says.
+type tally struct {
+	need    needs
+	count   int
+	columns []string // each in its first spelling
+	keys    map[string]bool
+	empty   []emptyCells // by need
+	// The last row's names, and where the needed ones are among them.
+	names  []string
+	needAt []int
+}
+
+type emptyCells struct{ count, firstLine int }
+
+func (t *tally) add(row Row) {
+	if !slices.Equal(row.Names, t.names) {
+		t.addNames(row.Names)
+	}
+	t.count++
+	for i, at := range t.needAt {
+		if empty := &t.empty[i]; isBlank(row.Values[at]) {
+			if empty.count++; empty.count == 1 {
+				empty.firstLine = row.Line
+			}
+		}
+	}
+}
+
+func (t *tally) addNames(names []string) {
+	t.names, t.needAt = names, make([]int, len(t.need))
+	for at, name := range names {
+		key := presets.InputKey(name)
+		if !t.keys[key] {
+			t.keys[key] = true
+			t.columns = append(t.columns, name)
+		}
+		if i := slices.Index(t.need, key); i >= 0 {
+			t.needAt[i] = at
+		}
+	}
+}

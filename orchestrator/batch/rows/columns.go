@@ -1,0 +1,111 @@
+package rows
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/baton/baton/presets"
+)
+
+// needs holds the keys of the columns that every row must have.
+type needs []string
+
+func newNeeds(names []string) needs {
+	var keys needs
+	for _, name := range names {
+		if key := presets.InputKey(name); !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (n needs) missingFrom(names []string) []string {
+	missing := slices.Clone(n)
+	for _, name := range names {
+		if i := slices.Index(missing, presets.InputKey(name)); i >= 0 {
+			missing = slices.Delete(missing, i, i+1)
+		}
+	}
+	return missing
+}
+
+func (n needs) foundIn(names []string) int { return len(n) - len(n.missingFrom(names)) }
+
+// nameColumns checks a header or an object's keys, and gives each column a name of its own.
+func (p *pass) nameColumns(line int, written []string) ([]string, error) {
+	taken := make(map[string]bool, len(written))
+	for _, name := range written {
+		taken[presets.InputKey(name)] = true
+	}
+	names := make([]string, len(written))
+	seen := make(map[string]int, len(written))
+	for i, name := range written {
+		name = strings.TrimSpace(name)
+		key := presets.InputKey(name)
+		seen[key]++
+		switch {
+		case name == "":
+			names[i] = freeName("column", i+1, taken)
+		case seen[key] == 1:
+			names[i] = name
+		case slices.Contains(p.need, key):
+			return nil, problem(line, "two columns are named %q; rename the one that the agent should not use", name)
+		default:
+			names[i] = freeName(name, seen[key], taken)
+			p.note(line, "another column is named %.60q; this one is read as %.70q", name, names[i])
+		}
+	}
+	if missing := p.need.missingFrom(names); len(missing) > 0 {
+		return nil, missingColumns(line, missing, names)
+	}
+	return names, nil
+}
+
+func freeName(stem string, number int, taken map[string]bool) string {
+	name := stem + "_" + strconv.Itoa(number)
+	for taken[presets.InputKey(name)] {
+		name += "_"
+	}
+	taken[presets.InputKey(name)] = true
+	return name
+}
+
+func missingColumns(line int, missing, found []string) error {
+	described := make([]string, len(missing))
+	for i, key := range missing {
+		described[i] = strconv.Quote(key)
+		if name := nearest(key, found); name != "" {
+			described[i] += fmt.Sprintf(" (the nearest is %q)", name)
+		}
+	}
+	have := "the row is empty"
+	if len(found) > 0 {
+		have = "the columns are " + quoteAll(found)
+	}
+	return problem(line, "no column %s; %s. Add or rename a column, or give the input a default under inputs:",
+		strings.Join(described, " or "), have)
+}
+
+// nearest returns the name that is most like key, if any is like it at all.
+func nearest(key string, names []string) string {
+	best, least := "", len(key)/2+1
+	for _, name := range names {
+		if len(name) > 4*len(key)+16 {
+			continue
+		}
+		other := presets.InputKey(name)
+		distance := levenshtein.ComputeDistance(key, other)
+		if strings.Contains(other, key) {
+			distance = 1
+		}
+		if distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}

@@ -1,0 +1,100 @@
+package rows
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// yamlFeed hands the parser each item of a top-level list as a document of its own, since the
+// parser holds a whole document in memory. Anchors outlive their document, so aliases still work.
+type yamlFeed struct {
+	in      *lines
+	buffer  bytes.Buffer
+	started bool   // the document has content
+	marker  string // the indent and dash of an item, if the document is a block list
+	start   int    // the file's line at which the parser's document starts
+	size    int    // of the parser's document
+	fed     int    // lines
+	added   []int  // where lines were added, among those fed
+	passed  int    // added lines that fileLine has left behind
+}
+
+func (f *yamlFeed) Read(buffer []byte) (int, error) {
+	if f.buffer.Len() == 0 {
+		text, ok := f.in.next()
+		if !ok && f.in.err == nil {
+			return 0, io.EOF
+		}
+		if ok {
+			f.feed(text)
+		}
+		if f.in.err != nil {
+			return 0, f.in.err
+		}
+	}
+	return f.buffer.Read(buffer)
+}
+
+func (f *yamlFeed) feed(text string) {
+	content := strings.TrimLeft(text, " ")
+	switch {
+	case startsWithWord(text, "---"):
+		after := strings.TrimSpace(text[len("---"):])
+		f.started, f.marker = after != "" && after[0] != '#', ""
+		f.start, f.size = f.in.number, 0
+	case f.marker != "" && startsWithWord(text, f.marker):
+		f.buffer.WriteString("---\n")
+		f.fed++
+		f.added = append(f.added, f.fed)
+		f.start, f.size = f.in.number, 0
+	case !f.started && content != "" && content[0] != '#' && text[0] != '%':
+		f.started, f.start = true, f.in.number
+		if startsWithWord(content, "-") {
+			f.marker = text[:len(text)-len(content)+1]
+		}
+	}
+	f.fed++
+	f.buffer.WriteString(text)
+	f.buffer.WriteByte('\n')
+	if f.size += len(text) + 1; f.size > maxRowBytes {
+		f.in.err = problem(f.start, `this is larger than the row limit of 16 MiB; if it holds many rows, `+
+			`make the file one list whose rows start with "- "`)
+	}
+}
+
+func startsWithWord(text, word string) bool {
+	rest, ok := strings.CutPrefix(text, word)
+	return ok && (rest == "" || rest[0] == ' ' || rest[0] == '\t')
+}
+
+// fileLine turns the parser's line into the file's. Lines must be asked for in order.
+func (f *yamlFeed) fileLine(line int) int {
+	for len(f.added) > 0 && f.added[0] <= line {
+		f.added, f.passed = f.added[1:], f.passed+1
+	}
+	return max(line-f.passed, 1)
+}
+
+var yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func (f *yamlFeed) explain(err error) error {
+	if f.in.err != nil {
+		return f.in.err
+	}
+	line, cause := f.in.number, err.Error()
+	if match := yamlMessage.FindStringSubmatch(cause); match != nil {
+		cause = cause[len(match[0]):]
+		if fed, err := strconv.Atoi(match[1]); err == nil {
+			// The parser counts from 0 for some errors, which puts them on the line added above.
+			if slices.Contains(f.added, fed) {
+				fed++
+			}
+			line = f.fileLine(fed)
+		}
+	}
+	return problem(line, "invalid YAML: %s; check the indents and quotes of this row", cause)
+}
