@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	defaultStartTimeout = 2 * time.Minute // npx may have to download the server
-	maxServerTools      = 1000
-	maxToolPages        = 200
+	maxStartTime   = 2 * time.Minute // npx may have to download the server
+	maxServerTools = 1000
+	maxToolPages   = 200
 )
 
 // server is one life of an MCP server.
@@ -59,7 +59,7 @@ func (s *server) serve(declared config.Tool, workspace string) {
 	}
 	// Cutting the link frees whatever is stuck on it.
 	context.AfterFunc(s.ctx, s.link.cut)
-	timeout := cmp.Or(declared.Timeout, defaultStartTimeout)
+	timeout := min(cmp.Or(declared.Timeout, defaultTimeout), maxStartTime)
 	timer := time.AfterFunc(timeout, func() { s.stop(fmt.Errorf("it did not answer within %s", timeout)) })
 	err = s.connect()
 	timer.Stop()
