@@ -1,0 +1,118 @@
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+// arguments are those of every board tool. Small models quote numbers and lists, which has one
+// meaning and is accepted.
+type arguments struct {
+	Action string       `json:"action"`
+	ID     *number      `json:"id"`
+	Task   *number      `json:"task"`
+	Status string       `json:"status"`
+	Note   string       `json:"note"`
+	Title  string       `json:"title"`
+	Role   string       `json:"role"`
+	Group  string       `json:"group"`
+	Text   textOrJSON   `json:"text"`
+	After  list[number] `json:"after"`
+	Tasks  list[step]   `json:"tasks"`
+	Groups list[struct {
+		Title string     `json:"title"`
+		Steps list[step] `json:"steps"`
+	}] `json:"groups"`
+}
+
+func readArguments(call presets.ToolCall) (arguments, error) {
+	var args arguments
+	err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(call.Args), "{}")), &args)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return args, fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	} else if err != nil {
+		return args, fmt.Errorf("the arguments are not a valid JSON object: %w", err)
+	}
+	args.Action = strings.ToLower(strings.TrimSpace(args.Action))
+	args.ID = cmp.Or(args.ID, args.Task)
+	return args, nil
+}
+
+func missing(field string) error { return fmt.Errorf("%q is missing", field) }
+
+var statusWords = map[string]tasks.Status{
+	"open": tasks.Pending, "pending": tasks.Pending, "in_progress": tasks.InProgress, "in progress": tasks.InProgress,
+	"done": tasks.Done, "completed": tasks.Done, "failed": tasks.Failed, "skipped": tasks.Skipped,
+}
+
+func (a arguments) status() (tasks.Status, error) {
+	if a.Status == "" {
+		return "", missing("status")
+	}
+	status, ok := statusWords[strings.ToLower(strings.ReplaceAll(a.Status, "-", "_"))]
+	if !ok {
+		return "", errors.New(`"status" must be open, in_progress, done, failed or skipped`)
+	}
+	return status, nil
+}
+
+type number int
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	value, err := strconv.Atoi(strings.Trim(string(data), `"# `))
+	if err != nil {
+		return fmt.Errorf("%s is not a task id", shorten(string(data), 40))
+	}
+	*n = number(value)
+	return nil
+}
+
+// textOrJSON takes a typed result as the object that it is, too.
+type textOrJSON string
+
+func (t *textOrJSON) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(t)) != nil {
+		*t = textOrJSON(data)
+	}
+	return nil
+}
+
+// step is a title, given bare or in an object.
+type step string
+
+func (s *step) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	var object struct{ Title, Description string }
+	err := json.Unmarshal(data, &object)
+	*s = step(cmp.Or(object.Title, object.Description))
+	return err
+}
+
+// list is an array, an array inside a string, or one item.
+type list[T any] []T
+
+func (l *list[T]) UnmarshalJSON(data []byte) error {
+	var quoted string
+	if json.Unmarshal(data, &quoted) == nil {
+		if quoted == "" {
+			return nil
+		}
+		if inner := bytes.TrimSpace([]byte(quoted)); bytes.HasPrefix(inner, []byte("[")) && json.Valid(inner) {
+			data = inner
+		}
+	}
+	if data[0] != '[' {
+		data = fmt.Appendf(nil, "[%s]", data)
+	}
+	return json.Unmarshal(data, (*[]T)(l))
+}

@@ -1,0 +1,143 @@
+package parser
+
+import "strings"
+
+type tagKind uint8
+
+const (
+	opener tagKind = iota + 1
+	closer
+	thinkOpener
+	thinkCloser
+)
+
+// tag is one piece of markup: text[start:end].
+type tag struct {
+	kind       tagKind
+	start, end int
+	verb       Verb // empty when the word is unknown, or a closer names none
+	id         int
+	hasID      bool
+}
+
+// maxTagBytes keeps the work at each bracket constant.
+const maxTagBytes = 48
+
+var verbs = map[string]Verb{
+	"": Create, "create": Create, "add": Create, "new": Create,
+	"assign": Assign, "retry": Retry, "skip": Skip, "commit": Commit,
+	"finish": Finish, "finished": Finish,
+	"done": Done, "complete": Done, "completed": Done,
+	"fail": Fail, "failed": Fail,
+	"approve": Approve, "approved": Approve,
+	"reject": Reject, "rejected": Reject,
+	"list": List, "show": Show,
+}
+
+// startsTag holds the first bytes of "[", "<", "［" and "【".
+var startsTag = [256]bool{'[': true, '<': true, 0xEF: true, 0xE3: true}
+
+// nextTag finds the first tag at or after from. A tag that stands alone between backticks is
+// being talked about, and is passed over.
+func nextTag(text string, from int) (tag, bool) {
+	for i := from; i < len(text); i++ {
+		if !startsTag[text[i]] {
+			continue
+		}
+		c := cursor(text[i:min(len(text), i+maxTagBytes)])
+		size := len(c)
+		t, ok := c.tag()
+		if !ok {
+			continue
+		}
+		t.start, t.end = i, i+size-len(c)
+		if i > from && text[i-1] == '\\' {
+			t.start--
+		}
+		if !strings.HasSuffix(text[:t.start], "`") || !strings.HasPrefix(text[t.end:], "`") ||
+			strings.HasPrefix(text[t.end:], "```") {
+			return t, true
+		}
+	}
+	return tag{}, false
+}
+
+// cursor is text that is read from the front.
+type cursor string
+
+func (c *cursor) tag() (tag, bool) {
+	if c.take("<") {
+		return c.thinkTag()
+	}
+	if !c.take("[", "［", "【") {
+		return tag{}, false
+	}
+	t := tag{kind: opener}
+	if c.skip(" \t*\\"); c.take("/") {
+		t.kind = closer
+	}
+	if c.skip(" \t"); !strings.EqualFold(c.word(), "task") {
+		return tag{}, false
+	}
+	c.skip(" \t_-:\\")
+	word := c.word()
+	if word != "" || t.kind == opener {
+		t.verb = verbs[strings.ToLower(word)]
+	}
+	c.skip(" \t:=#")
+	c.take("id=", "id:", "id ")
+	c.skip(" \t#\"")
+	t.id, t.hasID = c.number()
+	c.skip(" \t*\\\"")
+	// "[Task 1]" is how people and models label a heading.
+	heading := t.kind == opener && word == "" && t.hasID
+	return t, c.take("]", "］", "】") && !heading
+}
+
+func (c *cursor) thinkTag() (tag, bool) {
+	t := tag{kind: thinkOpener}
+	if c.take("/") {
+		t.kind = thinkCloser
+	}
+	word := c.word()
+	return t, (strings.EqualFold(word, "think") || strings.EqualFold(word, "thinking")) && c.take(">")
+}
+
+// take consumes the first of the prefixes that is there.
+func (c *cursor) take(prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if rest, ok := strings.CutPrefix(string(*c), prefix); ok {
+			*c = cursor(rest)
+			return true
+		}
+	}
+	return false
+}
+
+// skip consumes any run of the given ASCII characters.
+func (c *cursor) skip(characters string) {
+	c.while(func(b byte) bool { return strings.IndexByte(characters, b) >= 0 })
+}
+
+func (c *cursor) word() string {
+	return c.while(func(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' })
+}
+
+// number consumes digits. A number too large for any task comes back as one that no task has.
+func (c *cursor) number() (n int, ok bool) {
+	digits := c.while(func(b byte) bool { return '0' <= b && b <= '9' })
+	for i := range len(digits) {
+		n = min(n*10+int(digits[i]-'0'), 99_999_999)
+	}
+	return n, digits != ""
+}
+
+func (c *cursor) while(holds func(byte) bool) string {
+	n := 0
+	for n < len(*c) && holds((*c)[n]) {
+		n++
+	}
+	taken := string((*c)[:n])
+	*c = (*c)[n:]
+	return taken
+}

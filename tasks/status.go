@@ -1,0 +1,70 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/looplab/fsm"
+)
+
+// Status is a stage in a task's life.
+type Status string
+
+// The statuses.
+const (
+	Pending    Status = "pending"
+	InProgress Status = "in_progress"
+	Validating Status = "validating"
+	Done       Status = "done"
+	Failed     Status = "failed"
+	Skipped    Status = "skipped"
+)
+
+// Open reports whether there is work left.
+func (s Status) Open() bool { return s == Pending || s.Working() }
+
+// Working reports whether the task is under way.
+func (s Status) Working() bool { return s == InProgress || s == Validating }
+
+// lifeCycle is the one table of legal status changes.
+var lifeCycle = fsm.Events{
+	transition(Start, InProgress, Pending),
+	transition(Submit, Validating, InProgress),
+	transition(Complete, Done, InProgress, Validating),
+	transition(Fail, Failed, InProgress, Validating),
+	transition(Requeue, Pending, Failed),
+	transition(Skip, Skipped, Pending),
+	transition(Reopen, Pending, Skipped),
+	transition(PutBack, Pending, InProgress),
+}
+
+func transition(op Op, to Status, from ...Status) fsm.EventDesc {
+	event := fsm.EventDesc{Name: string(op), Dst: string(to)}
+	for _, status := range from {
+		event.Src = append(event.Src, string(status))
+	}
+	return event
+}
+
+func newMachine() *fsm.FSM { return fsm.NewFSM(string(Pending), lifeCycle, nil) }
+
+// machines are shared because building one costs several times what a transition does.
+var machines = sync.Pool{New: func() any { return newMachine() }}
+
+// next is the status that op leads to.
+func (s Status) next(op Op) (Status, error) {
+	machine := machines.Get().(*fsm.FSM)
+	defer machines.Put(machine)
+	machine.SetState(string(s))
+	// A cancelled context would wedge the machine for good.
+	if err := machine.Event(context.Background(), string(op)); err != nil {
+		return s, fmt.Errorf("cannot %s a task that is %s", op, s)
+	}
+	return Status(machine.Current()), nil
+}
+
+// Diagram draws the life cycle as a Mermaid state diagram.
+func Diagram() (string, error) {
+	return fsm.VisualizeForMermaidWithGraphType(newMachine(), fsm.StateDiagram)
+}

@@ -1,0 +1,145 @@
+package tasks
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+)
+
+// MaxListed is how many tasks a list names before it counts the rest.
+const MaxListed = 50
+
+// Icon is the symbol of the status.
+func (s Status) Icon() string {
+	return icons[s]
+}
+
+var icons = map[Status]string{
+	Pending: "⏳", InProgress: "🔄", Validating: "🔍", Done: "✅", Failed: "❌", Skipped: "⏭️",
+}
+
+// Label is the status in a person's words.
+func (s Status) Label() string {
+	switch s {
+	case Pending:
+		return "open"
+	case InProgress:
+		return "in progress"
+	default:
+		return string(s)
+	}
+}
+
+// Current is the first task under way, else the first open one, else nil.
+func (b *Board) Current() *Task {
+	place, ok := b.working.first()
+	if !ok {
+		if place, ok = b.active.first(); !ok {
+			return nil
+		}
+	}
+	return &b.order[place].Task
+}
+
+// StatusLine says where the plan stands. It is empty for an empty plan.
+func (b *Board) StatusLine() string {
+	c := b.Counts()
+	total := strconv.Itoa(c.Total)
+	if t := b.Current(); t != nil {
+		place := strconv.Itoa(t.Place())
+		return "📋 [" + place + "/" + total + "] " + t.Status.Icon() + " Task " + place + ": " + oneLine(t.Title) +
+			" (" + t.Status.Label() + ")"
+	}
+	head := "📋 [" + total + "/" + total + "] "
+	switch {
+	case c.Total == 0:
+		return ""
+	case c.Done == c.Total:
+		return head + "All tasks complete!"
+	case c.Skipped == 0:
+		return head + fmt.Sprintf("Plan finished: %d done, %d failed", c.Done, c.Failed)
+	default:
+		return head + fmt.Sprintf("Plan finished: %d done, %d failed, %d skipped", c.Done, c.Failed, c.Skipped)
+	}
+}
+
+// ActiveList is the text of [[agent_tasks]].
+func (b *Board) ActiveList() string { return List(b.Active(), b.open.size) }
+
+// List names up to MaxListed of total tasks, a line each, and counts the rest.
+func List(tasks iter.Seq[*Task], total int) string {
+	if total == 0 {
+		return "none"
+	}
+	text, listed := make([]byte, 0, 48*min(total, MaxListed)), 0
+	for t := range tasks {
+		if listed == MaxListed {
+			return string(fmt.Appendf(text, "\n… and %d more", total-listed))
+		}
+		if listed++; listed > 1 {
+			text = append(text, '\n')
+		}
+		text = t.appendLine(text)
+	}
+	return string(text)
+}
+
+// Line is the task as a list shows it: "#2 [in_progress] Write summary → writer".
+func (t *Task) Line() string { return string(t.appendLine(nil)) }
+
+func (t *Task) appendLine(text []byte) []byte {
+	text = strconv.AppendInt(append(text, '#'), int64(t.ID), 10)
+	text = append(append(append(text, " ["...), t.Status...), "] "...)
+	text = append(text, oneLine(t.Title)...)
+	if t.Role != "" {
+		text = append(append(text, " → "...), t.Role...)
+	}
+	return text
+}
+
+func oneLine(text string) string {
+	if strings.IndexByte(text, '\n') < 0 {
+		return text
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// Group is a run of neighbouring tasks with the same group, or the user's lane.
+type Group struct {
+	Title  string
+	Origin Origin
+	Tasks  []Task
+}
+
+// Groups splits a plan, given in plan order, into its groups.
+func Groups(plan []Task) []Group {
+	var groups []Group
+	for from, i := 0, 1; i <= len(plan); i++ {
+		if i == len(plan) || plan[i].Group != plan[from].Group || plan[i].Origin != plan[from].Origin {
+			groups = append(groups, Group{Title: plan[from].Group, Origin: plan[from].Origin, Tasks: plan[from:i]})
+			from = i
+		}
+	}
+	return groups
+}
+
+// Status derives the group's status from its steps.
+func (g Group) Status() Status {
+	count := map[Status]int{}
+	for i := range g.Tasks {
+		count[g.Tasks[i].Status]++
+	}
+	switch {
+	case count[InProgress]+count[Validating] > 0, count[Pending] > 0 && count[Done]+count[Failed] > 0:
+		return InProgress
+	case count[Pending] > 0:
+		return Pending
+	case count[Failed] > 0:
+		return Failed
+	case count[Done] > 0:
+		return Done
+	default:
+		return Skipped
+	}
+}
