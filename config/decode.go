@@ -39,7 +39,8 @@ func (d *decoder) value(at place, n *yaml.Node, v reflect.Value) {
 	case *json.RawMessage:
 		*target, _ = json.Marshal(d.jsonValue(at, n)) // jsonValue gives only what JSON can hold
 	case *ScriptEntry:
-		if n.Kind == yaml.MappingNode {
+		// An unquoted "Answer: 42" is a mapping too, but was meant as text.
+		if n.Kind == yaml.MappingNode && (len(n.Content) != 2 || nearest(n.Content[0].Value, keyNames(v.Type())) != "") {
 			d.fields(at, n, v)
 		} else {
 			target.Text = d.text(at, n)
@@ -144,6 +145,8 @@ func (d *decoder) entries(at place, n *yaml.Node, identity func(string) string) 
 			d.fail(at, key, "a key is read as a list or mapping; put it in quotes")
 		case len(key.Value) > maxKeyBytes:
 			d.fail(at, key, "key %q is too long; shorten it to %d bytes", brief(key.Value), maxKeyBytes)
+		case i > 0 && n.Style&yaml.FlowStyle != 0 && followsComma(n.Content[i-1], key, value):
+			d.fail(at, key, "inside { } a comma ends an unquoted value, so %q is cut off from it; put the value in quotes", brief(key.Value))
 		case !repeated:
 			seen[identity(key.Value)] = key
 			if isNull(value) && value.LineComment == "" {
@@ -159,50 +162,6 @@ func (d *decoder) entries(at place, n *yaml.Node, identity func(string) string) 
 
 // maxKeyBytes bounds places, which repeat their keys for every value below.
 const maxKeyBytes = 1024
-
-// proseKeys hold free text, of which a # may be part. Under other keys it always starts a comment.
-var proseKeys = []string{
-	"goal", "prompt", "title", "description", "group", "script", "inputs", "rows",
-	"contains", "not_contains", "matches", "command",
-}
-
-// text returns a scalar as it was typed.
-func (d *decoder) text(at place, n *yaml.Node) string {
-	switch {
-	case n.Kind == yaml.SequenceNode && n.Style&yaml.FlowStyle != 0:
-		d.fail(at, n, "expected text, but an unquoted %s is read as a list; %s", brief(bracketed(n)), quoteFix)
-	case n.Kind == yaml.SequenceNode:
-		d.fail(at, n, "expected text, not a list; %s", quoteFix)
-	case n.Kind == yaml.MappingNode:
-		d.fail(at, n, `expected text, but ": " or { makes this a mapping; %s`, quoteFix)
-	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!"):
-		d.fail(at, n, "text that starts with ! is read as a YAML tag; %s", quoteFix)
-	case d.document.cutsText(n) && slices.ContainsFunc(at, func(step string) bool { return slices.Contains(proseKeys, step) }):
-		d.fail(at, n, "%q is read as a comment, which cuts the text short; put the text in quotes, or for a comment put two spaces ahead of the #", brief(n.LineComment))
-	}
-	return n.Value
-}
-
-// bracketed writes a list as it was typed if it is a placeholder or a command. Any other could
-// hold a secret.
-func bracketed(n *yaml.Node) string {
-	switch {
-	case isBarePlaceholder(n):
-		return "[[" + n.Content[0].Content[0].Value + "]]"
-	case len(n.Content) == 1 && strings.HasPrefix(n.Content[0].Value, "task"):
-		return "[" + n.Content[0].Value + "]"
-	}
-	return "[…]"
-}
-
-// isBarePlaceholder reports whether a list is really a placeholder that lacks its quotes.
-func isBarePlaceholder(n *yaml.Node) bool {
-	if len(n.Content) != 1 || len(n.Content[0].Content) != 1 {
-		return false
-	}
-	inner := n.Content[0].Content[0]
-	return inner.Style == 0 && (strings.HasPrefix(inner.Value, presets.InputPrefix) || slices.Contains(presets.Placeholders, inner.Value))
-}
 
 // jsonValue decodes free-form data. What JSON cannot write as a number, such as 007, stays text.
 func (d *decoder) jsonValue(at place, n *yaml.Node) any {

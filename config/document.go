@@ -1,13 +1,13 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"regexp"
-	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -70,6 +70,7 @@ type document struct {
 }
 
 func parseDocument(text string) (*document, error) {
+	text = jsonAsYAML(text)
 	roots, err := parseYAML(text)
 	lines := strings.SplitAfter(text, "\n")
 	switch {
@@ -82,6 +83,22 @@ func parseDocument(text string) (*document, error) {
 	}
 	size, err := expandAliases(roots[0], len(text))
 	return &document{root: roots[0], lines: lines, size: size}, err
+}
+
+var jsonEscape = regexp.MustCompile(`(?i)\\[\\/]|\\ud[89ab]..\\ud[c-f]..`)
+
+// jsonAsYAML rewrites the JSON escapes that the parser lacks: \/, and the pairs that spell emoji.
+func jsonAsYAML(text string) string {
+	if !json.Valid([]byte(text)) {
+		return text
+	}
+	return jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		var character string
+		if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &character) != nil {
+			return escape
+		}
+		return character
+	})
 }
 
 // parseYAML returns the documents that hold anything.
@@ -99,45 +116,6 @@ func parseYAML(text string) ([]*yaml.Node, error) {
 		}
 	}
 	return roots, nil
-}
-
-const quoteFix = "put the text in quotes, or write | and start it on the next line"
-
-var (
-	yamlError      = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	tabIndent      = regexp.MustCompile(`^ *\t`)
-	opensAsBracket = regexp.MustCompile(`(^\s*-|:)\s+\[(\[|/?(?i:task)\b)`)
-)
-
-func explainSyntax(err error, lines []string) error {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1])
-	// The parser names the line where the enclosing block starts, or none. The shortest start of
-	// the file that fails in the same way ends at the mistake.
-	const mostSearched = 1 << 20
-	if len(strings.Join(lines, "")) <= mostSearched {
-		line = 1 + sort.Search(len(lines), func(i int) bool {
-			_, again := parseYAML(strings.Join(lines[:i+1], ""))
-			return again != nil && again.Error() == err.Error()
-		})
-	}
-	line = min(max(line, 1), len(lines))
-	cause, fix := brief(parts[2]), "check the indentation, quotes and brackets here"
-	switch text := lines[line-1]; {
-	case tabIndent.MatchString(text):
-		cause, fix = "a tab is used to indent", "use spaces"
-	case strings.Contains(cause, "escape"):
-		fix = `inside double quotes \ starts an escape, so use single quotes, or write the character itself`
-	case opensAsBracket.MatchString(text):
-		cause, fix = "text that starts with [ is read as a list", quoteFix
-	case strings.Contains(cause, "mapping values"):
-		fix = `check the indentation; if ": " is part of a text, ` + quoteFix
-	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "anchor"), strings.Contains(cause, "alphabetic"):
-		fix = "if this is text, " + quoteFix
-	case strings.Contains(cause, "control characters"):
-		fix = "remove the invisible character"
-	}
-	return &lineError{line, "not valid YAML: " + cause + "; " + fix}
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
@@ -179,14 +157,4 @@ func child(n *yaml.Node, step string) (start, value *yaml.Node) {
 		}
 	}
 	return start, value
-}
-
-// readsAsText matches a comment that looks like the rest of a sentence: "#12", "# of words".
-var readsAsText = regexp.MustCompile(`^#([^\s#]| of )`)
-
-// cutsText reports whether YAML took for a comment what is probably part of an unquoted text.
-// A space after the # or two ahead of it mark a real comment.
-func (d *document) cutsText(n *yaml.Node) bool {
-	return n.Style == 0 && readsAsText.MatchString(n.LineComment) &&
-		!(n.Line <= len(d.lines) && strings.Contains(d.lines[n.Line-1], "  "+n.LineComment))
 }

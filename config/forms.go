@@ -38,6 +38,8 @@ func (d *decoder) field(at place, n *yaml.Node, owner reflect.Value, key fileKey
 		set(d.command(at, n))
 	case name == "script" && isNull(n):
 		set([]ScriptEntry{})
+	case name == "script" && isBareCommand(n):
+		d.text(at, n)
 	default:
 		d.value(at, n, v)
 		if name == "cost" && v.IsZero() && !d.isUnread(at) {

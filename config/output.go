@@ -89,6 +89,10 @@ func (d *decoder) outputSchema(at place, n *yaml.Node) *Output {
 	return &Output{Schema: schema}
 }
 
+const draft2020 = "https://json-schema.org/draft/2020-12/schema"
+
+var drafts = []string{"", draft2020, "http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft-07/schema#"}
+
 // objectSchema checks that raw is a usable JSON Schema of an object, and returns it in the form
 // that storing gives it.
 func objectSchema(raw json.RawMessage) (json.RawMessage, error) {
@@ -103,6 +107,10 @@ func objectSchema(raw json.RawMessage) (json.RawMessage, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("not a valid JSON Schema (%w); correct it, and keep any $ref inside the schema", err)
+	}
+	// Any other draft compiles, and then fails every result.
+	if !slices.Contains(drafts, schema.Schema) {
+		return nil, errors.New("only drafts 07 and 2020-12 of JSON Schema can be checked; change or remove $schema")
 	}
 	if schema.Type != "object" {
 		return nil, errors.New(`the schema must describe an object; give it "type": "object"`)

@@ -28,7 +28,7 @@ func (p Problem) String() string {
 }
 
 // Problems is every mistake in an agent, in the order of the file.
-type Problems []Problem
+type Problems []Problem //nolint:errname // callers range over it as a list
 
 // Error lists the problems, one a line.
 func (ps Problems) Error() string {

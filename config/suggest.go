@@ -14,8 +14,14 @@ func fold(key string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", ""))
 }
 
+// mostCompared keeps suggestions quick in a generated file with a great many names.
+const mostCompared = 1000
+
 // nearest returns the known name that was probably meant, or nothing.
 func nearest(name string, known []string) string {
+	if len(known) > mostCompared {
+		return ""
+	}
 	typed := fold(brief(name))
 	best, bestDistance := "", max(2, len(typed)/3)+1
 	for _, candidate := range known {
@@ -24,7 +30,7 @@ func nearest(name string, known []string) string {
 		if distance < bestDistance && distance < len(typed) {
 			best, bestDistance = candidate, distance
 		}
-		if best == "" && len(typed) > 3 && (strings.HasPrefix(folded, typed) || strings.HasSuffix(folded, typed)) {
+		if best == "" && len(typed) > 2 && (strings.HasPrefix(folded, typed) || strings.HasSuffix(folded, typed)) {
 			best = candidate
 		}
 	}
@@ -37,7 +43,13 @@ func (r *report) unknown(kind, name string, known iter.Seq[string]) string {
 		return ""
 	}
 	const mostListed = 25
-	names := slices.Sorted(known)
+	var names []string
+	for candidate := range known {
+		if names = append(names, candidate); len(names) > mostCompared {
+			break
+		}
+	}
+	slices.Sort(names)
 	message := fmt.Sprintf("unknown %s %q; ", kind, brief(name))
 	if meant := nearest(name, names); meant != "" {
 		return message + fmt.Sprintf("did you mean %q?", brief(meant))
