@@ -23,7 +23,7 @@ func (r *resolver) presets() {
 		preset.Approve = strings.ToLower(preset.Approve)
 		r.oneOf(at.to("protocol"), preset.Protocol, protocols)
 		r.oneOf(at.to("approve"), preset.Approve, approvals)
-		preset.Process = r.process(at, preset.Process, preset.Command != nil)
+		preset.Process = r.process(at, preset.Process, preset.Command != nil || slices.Contains(preset.Tools, Shell))
 		preset.Tools = r.presetTools(at.to("tools"), name, preset)
 		r.script(at.to("script"), preset.Script)
 		r.useModel(at.to("model"), preset.Model)

@@ -150,3 +150,9 @@ func (a *Agent) presetsInUse() map[string]bool {
 	}
 	return used
 }
+
+// PresetsInUse names, in order, the presets that a run can call.
+func (a *Agent) PresetsInUse() []string {
+	used := a.presetsInUse()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Presets)), func(name string) bool { return !used[name] })
+}

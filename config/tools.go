@@ -10,7 +10,7 @@ import (
 var (
 	builtInTools = []string{ReadFile, WriteFile, EditFile, ListFiles, SearchFiles, Shell, Todo}
 	// boardTools are offered by the engine without being listed.
-	boardTools = []string{"task", "plan", "todo_list", "todo_add", "todo_update", "todo_remove", "todo_write"}
+	boardTools = []string{"task", "plan", "todo_list", "todo_add", "todo_update", "todo_remove", "todo_write", "read_skill"}
 	// toolName is what every provider accepts.
 	toolName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 )

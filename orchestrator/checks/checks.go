@@ -73,8 +73,9 @@ func CompileShape(output *config.Output) (*Shape, error) {
 	if err := json.Unmarshal(output.Schema, &schema); err != nil {
 		return nil, err
 	}
+	compact, _ := json.Marshal(output.Schema) // it has just been read
 	resolved, err := schema.Resolve(nil)
-	return &Shape{Schema: output.Schema, resolved: resolved}, err
+	return &Shape{Schema: compact, resolved: resolved}, err
 }
 
 // Conform returns the JSON object that a result consists of, without any code fence round it.

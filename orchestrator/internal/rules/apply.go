@@ -187,7 +187,9 @@ func (s *State) applyWoke(e Event) error {
 		s.drop(e.Task)
 	}
 	s.wakings[e.Task] = w
-	s.brief(w)
+	if !s.Unspoken {
+		s.brief(w)
+	}
 	if e.Task == 0 {
 		s.work.summoned, s.work.objection, s.work.news = false, "", nil
 	}

@@ -127,12 +127,15 @@ func (s *State) Questions() int {
 // MayHaveRun reports whether an earlier owner of the run may have made an outstanding call.
 func (s *State) MayHaveRun(c Call) bool { return s.wakings[c.Task].begun }
 
+// Stalled reports that a validator will give no verdict until the run is resumed.
+func (s *State) Stalled() bool { return len(s.stalled) > 0 }
+
 // Hold says why no further preset may be called while that many calls of presets are in flight,
 // or is empty.
 func (s *State) Hold(inFlight int) string {
 	const spent = "its budget of %d %s is spent; raise it with --limit %[2]s=N"
 	switch limits := s.Limits; {
-	case len(s.stalled) > 0:
+	case s.Stalled():
 		return s.stalled[slices.Min(slices.Collect(maps.Keys(s.stalled)))]
 	case limits.Calls > 0 && s.Usage.Calls+inFlight >= limits.Calls:
 		return fmt.Sprintf(spent, limits.Calls, "calls")

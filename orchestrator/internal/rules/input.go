@@ -80,15 +80,14 @@ const (
 	EditTool    = "tool" // an outside agent's call of a plan or todo tool
 )
 
-// Edit is something that a person does to a run. Its JSON is a stored format, and transcripts show
-// it as YAML.
+// Edit is something that a person does to a run. Its JSON is a stored format.
 type Edit struct {
-	Op    string `json:"op" yaml:"op"`
-	Task  int    `json:"task,omitempty" yaml:"task,omitempty"`
-	Title string `json:"title,omitempty" yaml:"title,omitempty"`
-	Role  string `json:"role,omitempty" yaml:"role,omitempty"`
-	Tool  string `json:"tool,omitempty" yaml:"tool,omitempty"`
-	Text  string `json:"text,omitempty" yaml:"text,omitempty"`
+	Op    string `json:"op"`
+	Task  int    `json:"task,omitempty"`
+	Title string `json:"title,omitempty"`
+	Role  string `json:"role,omitempty"`
+	Tool  string `json:"tool,omitempty"`
+	Text  string `json:"text,omitempty"`
 	// Question, when set, is the serial of the call that an approval or rejection answers.
-	Question int `json:"question,omitempty" yaml:"-"`
+	Question int `json:"question,omitempty"`
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"hash"
 	"slices"
 	"strconv"
@@ -103,7 +102,10 @@ func describeSetup(agent *config.Agent, p config.Preset) string {
 	}
 	for _, name := range p.Tools {
 		tool := agent.Tools[name]
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("tool %s %s %s", name, tool.Description, tool.Parameters)))
+		lines = append(lines, join("tool "+name, ": ", tool.Description))
+		if len(tool.Parameters) > 0 {
+			lines = append(lines, compact(tool.Parameters))
+		}
 	}
 	for _, skill := range agent.Skills {
 		lines = append(lines, "skill "+skill.Name+" "+skill.Description)

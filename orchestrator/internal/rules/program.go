@@ -18,6 +18,7 @@ type Program struct {
 
 	goal      presets.Template
 	fixed     []fixedTask
+	needs     []string // inputs without a default
 	presets   map[string]*preset
 	roles     map[string]*role
 	roleNames []string // sorted
@@ -26,7 +27,7 @@ type Program struct {
 	modelKeys map[string]string // what the turn key covers of each model
 }
 
-type fixedTask struct{ title, description presets.Template }
+type fixedTask struct{ title, description, group presets.Template }
 
 type preset struct {
 	config.Preset
@@ -60,9 +61,10 @@ func Compile(agent *config.Agent) (*Program, error) {
 	p := &Program{
 		Agent: agent, goal: presets.ParseTemplate(agent.Goal), roleNames: slices.Sorted(maps.Keys(agent.Roles)),
 		presets: map[string]*preset{}, roles: map[string]*role{}, modelKeys: map[string]string{},
+		needs: agent.MissingInputs(nil),
 	}
 	for _, t := range agent.Tasks {
-		p.fixed = append(p.fixed, fixedTask{presets.ParseTemplate(t.Title), presets.ParseTemplate(t.Description)})
+		p.fixed = append(p.fixed, fixedTask{presets.ParseTemplate(t.Title), presets.ParseTemplate(t.Description), presets.ParseTemplate(t.Group)})
 	}
 	for name, model := range agent.Models {
 		p.modelKeys[name] = describeModel(model)
@@ -136,6 +138,20 @@ func (p *Program) findRole(name string) (string, error) {
 		return p.roleNames[i], nil
 	}
 	return "", fmt.Errorf("there is no role %q; the roles are: %s", name, cmp.Or(strings.Join(p.roleNames, ", "), "none"))
+}
+
+// Missing names the inputs that a run would lack. A chat has no use for those of the goal.
+func (p *Program) Missing(start Start) []string {
+	if start.Chat {
+		goalless := *p.Agent
+		goalless.Goal = ""
+		return goalless.MissingInputs(start.Inputs)
+	}
+	given := make(map[string]bool, len(start.Inputs))
+	for name := range start.Inputs {
+		given[presets.InputKey(name)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(p.needs), func(name string) bool { return given[presets.InputKey(name)] })
 }
 
 // AnswerOutput is the shape of the agent's answer, or nil when it is free text.

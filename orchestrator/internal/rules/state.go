@@ -52,6 +52,8 @@ type State struct {
 	// Observe, when set, is called after each event is applied. The call is the one that the event
 	// issues or, for a tool's result, answers.
 	Observe func(Event, Call)
+	// Unspoken saves the work of writing prompts, for a state that is only folded and read.
+	Unspoken bool
 
 	inputs map[string]string // by presets.InputKey, defaults included
 	input  Input             // the one being applied

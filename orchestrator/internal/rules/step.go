@@ -128,7 +128,7 @@ func (s *State) begin(ask string) {
 		slices.Sort(after)
 		role, _ := s.findRole(t.Role) // config has checked it
 		s.change(tasks.Change{
-			Op: tasks.Create, ID: s.Board.NextID(), Role: role, Group: s.groupOr(t.Group), After: slices.Compact(after),
+			Op: tasks.Create, ID: s.Board.NextID(), Role: role, Group: s.groupOr(s.fixed[i].group.Fill(s.values(nil))), After: slices.Compact(after),
 			Title: s.fillOnce(s.fixed[i].title), Text: s.fillOnce(s.fixed[i].description),
 		})
 	}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/orchestrator"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var limits []string
+	var asJSON bool
+	var wait time.Duration
+	cmd := &cobra.Command{
+		Use:   "resume RUN",
+		Short: "Go on with a paused or crashed run",
+		Long: `Go on with a run, using the agent as it was stored with it. Only the calls that were in flight
+are made again. For a run that is over, it prints the outcome and calls nothing.`,
+		Example:           "  baton resume last\n  baton resume q1 --limit calls=200",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			changed, err := pairs("limit", limits)
+			if err != nil {
+				return err
+			}
+			return a.withEngine(cmd.Context(), existingStore, func(engine *orchestrator.Engine) error {
+				result, err := engine.Resume(cmd.Context(), args[0], orchestrator.ResumeOptions{Limits: changed, Attendance: a.attend(wait)})
+				if result == nil {
+					return err
+				}
+				return a.report(result, asJSON)
+			})
+		},
+	}
+	registerLimits(cmd, &limits)
+	registerWait(cmd, &wait)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole outcome as JSON")
+	return cmd
+}

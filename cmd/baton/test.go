@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/baton/baton/internal/term"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/transcript"
+)
+
+func (a *app) testCommand() *cobra.Command {
+	var update bool
+	var junit string
+	cmd := &cobra.Command{
+		Use:   "test PATH...",
+		Short: "Play transcripts offline, and show the first difference in each",
+		Long: `Play transcripts through the real parser and rules, with no network, key, tool, command or store.
+A folder stands for every *` + transcript.Suffix + ` in it. Exits 1 if one differs, and 2 if one cannot be read.`,
+		Example: "  baton test tests --junit report.xml\n  baton test tests/report.transcript.yaml --update",
+		Args:    arguments(1, math.MaxInt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			paths, err := transcript.Find(args...)
+			if err != nil {
+				return err
+			}
+			var player transcript.Player
+			outcomes := playAll(cmd.Context(), &player, paths)
+			if update {
+				a.update(cmd.Context(), &player, outcomes)
+			}
+			if err := writeJUnit(junit, outcomes); err != nil {
+				return err
+			}
+			return a.reportTests(outcomes)
+		},
+	}
+	cmd.Flags().BoolVar(&update, "update", false, "record those that differ again, as real runs that pay only for changed turns")
+	cmd.Flags().StringVar(&junit, "junit", "", "write a JUnit XML report to `FILE`")
+	return cmd
+}
+
+func playAll(ctx context.Context, player *transcript.Player, paths []string) []transcript.Outcome {
+	outcomes := make([]transcript.Outcome, len(paths))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		group.Go(func() error {
+			began, err := time.Now(), ctx.Err()
+			if err == nil {
+				err = player.Play(path)
+			}
+			outcomes[i] = transcript.Outcome{Path: path, Err: err, Took: time.Since(began)}
+			return nil
+		})
+	}
+	_ = group.Wait() // errors are in the outcomes
+	return outcomes
+}
+
+func (a *app) update(ctx context.Context, player *transcript.Player, outcomes []transcript.Outcome) {
+	attendance := a.attend(0)
+	for i, outcome := range outcomes {
+		if !transcript.Differs(outcome.Err) || ctx.Err() != nil {
+			continue
+		}
+		outcomes[i].Err = a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
+			if err := player.Update(ctx, engine, outcome.Path, attendance); err != nil {
+				return err
+			}
+			fmt.Fprintln(a.stdout, "updated", term.Safe(outcome.Path))
+			return player.Play(outcome.Path)
+		})
+	}
+}
+
+func writeJUnit(path string, outcomes []transcript.Outcome) error {
+	if path == "" {
+		return nil
+	}
+	report, err := transcript.JUnit(outcomes)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, report, 0o666)
+}
+
+func (a *app) reportTests(outcomes []transcript.Outcome) error {
+	failed, code := 0, 0
+	for _, outcome := range outcomes {
+		if outcome.Err == nil {
+			continue
+		}
+		failed, code = failed+1, max(code, exitFailed)
+		if transcript.Differs(outcome.Err) {
+			fmt.Fprintf(a.stdout, "FAIL %s\n\n", term.Safe(outcome.Err.Error()))
+		} else {
+			fmt.Fprintln(a.stderr, term.Safe(outcome.Err.Error()))
+			code = exitUsage
+		}
+	}
+	fmt.Fprintf(a.stdout, "%d passed, %d failed\n", len(outcomes)-failed, failed)
+	if failed > 0 {
+		return &exitError{code: code}
+	}
+	return nil
+}

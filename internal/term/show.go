@@ -1,0 +1,95 @@
+package term
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+// ShowRun writes a run in full: its plan by group, with results, and its answer.
+func ShowRun(w io.Writer, r *orchestrator.Result) {
+	fmt.Fprintf(w, "%s\nagent %s, started %s\n", Outcome(r), Line(r.Agent, 200), r.Started.Format(time.DateTime))
+	for _, group := range tasks.Groups(r.Tasks) {
+		if group.Origin == tasks.FromUser {
+			group.Title = "Added by you"
+		}
+		if fmt.Fprintln(w); group.Title != "" {
+			fmt.Fprintf(w, "%s (%s)\n", Line(group.Title, 200), group.Status().Label())
+		}
+		for _, t := range group.Tasks {
+			showTask(w, t)
+		}
+	}
+	for _, q := range r.Questions {
+		if q.Kind != orchestrator.AboutResult {
+			fmt.Fprintf(w, "\nWaiting for you, %s:\n%s\n", q.Subject(), Indent("  │ ", q.Text))
+		}
+	}
+	if r.Answer != "" {
+		fmt.Fprintf(w, "\nAnswer:\n%s\n", Safe(r.Answer))
+	}
+}
+
+func showTask(w io.Writer, t tasks.Task) {
+	fmt.Fprintf(w, "%s %s", t.Status.Icon(), Safe(t.Line()))
+	if t.Attempts > 1 {
+		fmt.Fprintf(w, " (%d attempts)", t.Attempts)
+	}
+	fmt.Fprintln(w)
+	if t.Result != "" {
+		fmt.Fprintln(w, Indent("   │ ", t.Result))
+	}
+	if t.Note != "" {
+		fmt.Fprintln(w, Indent("   ", "note: "+t.Note))
+	}
+}
+
+// ShowTurn writes what a preset saw and said in the nth turn of a run.
+func ShowTurn(w io.Writer, n int, t orchestrator.Turn) {
+	head := fmt.Sprintf("── turn %d: %s, %s", n, t.Preset, t.Seat)
+	if t.Task != 0 {
+		head += fmt.Sprintf(" of task %d", t.Task)
+	}
+	fmt.Fprintf(w, "\n%s ── %s\n", Safe(head), Safe(spent(t.Spent)))
+	if t.System != "" {
+		showMessage(w, "system", t.System, nil)
+	}
+	for _, m := range t.Messages {
+		showMessage(w, strings.TrimSpace(string(m.Speaker)+" "+m.Tool), m.Text, m.ToolCalls)
+	}
+	label := "said"
+	if t.CutOff {
+		label = "said, until it was cut off"
+	} else if t.Failed {
+		label = "failed"
+	}
+	showMessage(w, label, t.Reply, t.ToolCalls)
+}
+
+func spent(s orchestrator.Spent) string {
+	text := s.Provider + "/" + s.Model
+	switch {
+	case s.Reused:
+		return text + ", reused"
+	case s.Estimated:
+		text += fmt.Sprintf(", about %d tokens in and %d out", s.Input, s.Output)
+	case s.Input+s.Output > 0:
+		text += fmt.Sprintf(", %d tokens in and %d out", s.Input, s.Output)
+	}
+	if s.Cost > 0 {
+		text += ", cost " + Cost(s.Cost)
+	}
+	return fmt.Sprintf("%s, %v", text, time.Duration(s.Milliseconds)*time.Millisecond)
+}
+
+func showMessage(w io.Writer, label, text string, calls []presets.ToolCall) {
+	for _, call := range calls {
+		text = strings.TrimPrefix(fmt.Sprintf("%s\n%s(%s)", text, call.Name, call.Args), "\n")
+	}
+	fmt.Fprintf(w, "%s:\n%s\n", Line(label, 200), Indent("  │ ", text))
+}

@@ -1,0 +1,206 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/presets"
+)
+
+// The operations of an Edit, with the fields that each reads.
+const (
+	EditAdd     = rules.EditAdd     // Title, Role, and a description in Text
+	EditRemove  = rules.EditRemove  // Task
+	EditSkip    = rules.EditSkip    // Task, and why in Text
+	EditRetry   = rules.EditRetry   // Task, Role, and guidance in Text
+	EditApprove = rules.EditApprove // Task (0 for the planner's question), and a note in Text
+	EditReject  = rules.EditReject  // as EditApprove
+	EditCancel  = rules.EditCancel  // ends the run
+	// EditTool is an outside agent's call of one of PlanTools: Tool, and its JSON arguments in Text.
+	// It has a model's rights, not the user's.
+	EditTool = rules.EditTool
+)
+
+// Edit is something that a person does to a run.
+type Edit struct {
+	Op    string `json:"op"`
+	Task  int    `json:"task,omitempty"`
+	Title string `json:"title,omitempty"`
+	Role  string `json:"role,omitempty"`
+	Tool  string `json:"tool,omitempty"`
+	Text  string `json:"text,omitempty"`
+	// Question, when set, is the ID of the Question that is answered, so that a verdict never
+	// lands on a later one that the person has not seen.
+	Question int `json:"question,omitempty"`
+}
+
+// RefusedError is the error of an edit that the rules do not allow. Nothing has changed.
+type RefusedError struct{ Reason string }
+
+func (e *RefusedError) Error() string { return e.Reason }
+
+// PlanTools describes the plan tool and the five todo tools, for EditTool.
+func PlanTools() []presets.Tool { return rules.PlanTools() }
+
+const (
+	inboxPoll   = 50 * time.Millisecond
+	verdictPoll = 10 * time.Millisecond
+)
+
+// letter is an edit on its way to a live run, from the inbox or from this process.
+type letter struct {
+	edit  Edit
+	inbox int64 // its number there, or 0
+
+	done chan struct{}
+	verdict
+	err error
+}
+
+type verdict struct {
+	Said    string `json:"said,omitempty"`
+	Refusal string `json:"refusal,omitempty"`
+}
+
+func (v verdict) outcome() (string, error) {
+	if v.Refusal != "" {
+		return "", &RefusedError{v.Refusal}
+	}
+	return v.Said, nil
+}
+
+// Edit changes a run, whether it is live in this process or another, paused or over. It returns
+// once the edit is saved, with a line that says what was done, or with a *RefusedError. It does
+// not resume a paused run.
+func (e *Engine) Edit(ctx context.Context, id string, edit Edit) (string, error) {
+	if len(edit.Text)+len(edit.Title) > presets.MaxReplyBytes {
+		return "", &RefusedError{fmt.Sprintf("the text is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
+	}
+	if r := e.liveRun(id); r != nil {
+		l := &letter{edit: edit, done: make(chan struct{})}
+		select {
+		case r.letters <- l:
+			if <-l.done; l.err != nil {
+				return "", l.err
+			}
+			return l.outcome()
+		case <-r.gone:
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+	stored, err := e.find(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	v, err := e.editUnowned(ctx, stored.ID, &edit)
+	if errors.Is(err, ErrOwned) {
+		v, err = e.editByPost(ctx, stored, edit)
+	}
+	if err != nil {
+		return "", err
+	}
+	return v.outcome()
+}
+
+// editUnowned takes a run for a moment, and deals with its inbox and then with one more edit, if any.
+func (e *Engine) editUnowned(ctx context.Context, id string, edit *Edit) (v verdict, err error) {
+	r, err := e.claim(ctx, id, Attendance{})
+	if err != nil {
+		return v, err
+	}
+	defer r.lease.Release()
+	waiting, err := e.store.Inbox(ctx)
+	if err = errors.Join(err, r.pauseIfOrphaned()); err != nil {
+		return v, err
+	}
+	for _, posted := range waiting {
+		if posted.Run == id {
+			r.receive(fromInbox(posted))
+		}
+	}
+	if edit != nil {
+		v = r.apply(*edit)
+	}
+	if err = r.commit(); err == nil {
+		r.putDown()
+	}
+	return v, err
+}
+
+// editByPost leaves an edit for the run's owner and waits for the verdict. Should the run end or
+// its owner die first, this process deals with the edit itself, so it is applied exactly once.
+func (e *Engine) editByPost(ctx context.Context, stored journal.Run, edit Edit) (v verdict, err error) {
+	t, err := e.storedTeam(ctx, stored.Agent)
+	if err != nil {
+		return v, err
+	}
+	body, err := json.Marshal(t.redactEdit(edit))
+	if err != nil {
+		return v, err
+	}
+	n, err := e.store.Post(stored.ID, body)
+	if err != nil {
+		return v, err
+	}
+	defer func() { _ = e.store.Discard(n) }() // left behind, it only takes a little space
+	for sleep(ctx, verdictPoll) {
+		if body, err = e.store.Verdict(ctx, n); err != nil {
+			return v, err
+		} else if body != nil {
+			return v, json.Unmarshal(body, &v)
+		}
+		if _, err := e.editUnowned(ctx, stored.ID, nil); err != nil && !errors.Is(err, ErrOwned) {
+			return v, err
+		}
+	}
+	return v, fmt.Errorf("the run's owner has not answered, so the edit may or may not be applied: %w", ctx.Err())
+}
+
+func fromInbox(posted journal.Letter) *letter {
+	l := &letter{inbox: posted.N}
+	_ = json.Unmarshal(posted.Body, &l.edit) // the rules refuse what is left of a damaged edit
+	return l
+}
+
+func (r *run) receive(l *letter) {
+	if l.inbox == 0 {
+		l.verdict = r.apply(l.edit)
+		r.answered = append(r.answered, l)
+		return
+	}
+	if r.read[l.inbox] {
+		return
+	}
+	if r.read == nil {
+		r.read = map[int64]bool{}
+	}
+	r.read[l.inbox] = true
+	body, _ := json.Marshal(r.apply(l.edit)) // two strings
+	r.verdicts = append(r.verdicts, journal.Letter{N: l.inbox, Body: body})
+}
+
+// apply has the rules decide on an edit, and stops the calls that it has made pointless.
+func (r *run) apply(edit Edit) verdict {
+	redacted := rules.Edit(r.team.redactEdit(edit))
+	said, err := r.step(rules.Input{Kind: rules.Edited, Edit: &redacted})
+	if err != nil {
+		return verdict{Refusal: err.Error()}
+	}
+	for serial, f := range r.flights {
+		if !r.state.Awaits(f.Call) {
+			r.forget(serial)
+		}
+	}
+	return verdict{Said: said}
+}
+
+func (t *team) redactEdit(edit Edit) Edit {
+	edit.Title, edit.Text = t.redact(edit.Title), t.redact(edit.Text)
+	return edit
+}

@@ -1,0 +1,126 @@
+// Package orchestrator runs agents: it opens a store, and starts, resumes, edits and watches runs.
+//
+// Every reply is on disk before anything acts on it, so a run that is stopped in any way can be
+// resumed, and repeats only the calls that were in flight.
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/orchestrator/tools"
+	"github.com/baton/baton/presets"
+)
+
+// DefaultDB is the store that an Engine uses unless it is given another.
+const DefaultDB = ".baton/baton.db"
+
+// The errors that callers tell apart, with errors.Is.
+var (
+	ErrNotFound = journal.ErrNotFound
+	ErrExists   = journal.ErrExists
+	ErrOwned    = journal.ErrOwned
+	ErrNoStore  = journal.ErrNoStore
+)
+
+// Options configure an Engine.
+type Options struct {
+	// DB is the SQLite file, created on first use. The default is DefaultDB.
+	DB string
+	// MustExist makes Open return ErrNoStore rather than create DB.
+	MustExist bool
+	// Store, when set, is used in place of DB, and closed with the Engine.
+	Store *journal.Store
+
+	// NewModel builds the models that agents name: pass providers.New. It is called once for each
+	// distinct model, so all runs share its rate limits. Scripted agents need none.
+	NewModel func(config.Model) (presets.Model, error)
+	// Models are a program's own, which an agent names as custom/NAME.
+	Models map[string]presets.Model
+	// Tools are a program's own, which an agent declares with custom: true.
+	Tools []tools.Tool
+	// Checks are a program's own, which an agent lists as {custom: NAME}.
+	Checks map[string]Check
+
+	// OnEvent is told of every event of the runs that this Engine works on. Different runs call it
+	// concurrently, and a run waits for it to return.
+	OnEvent func(Event)
+	// Logger gets diagnostics, which hold no prompt text. The zero value logs nothing.
+	Logger zerolog.Logger
+	// Command is how a message starts a command line for the user. The default is "baton".
+	Command string
+}
+
+// Check tests a result. Its error is the feedback for another attempt.
+type Check func(ctx context.Context, result string) error
+
+// Engine runs any number of runs at once, on one store. It is safe for concurrent use.
+type Engine struct {
+	options Options
+	store   *journal.Store
+	box     *tools.Box
+	dir     string // the default workspace
+
+	teams  recent[string, *team] // by the digest of the agent
+	rested recent[string, *view] // runs that this process has put down, so as not to fold them again
+	models models
+
+	closing context.Context
+	close   context.CancelFunc
+	work    sync.WaitGroup // runs and the inbox poller
+	mutex   sync.Mutex
+	live    map[string]*run
+	polling bool
+}
+
+// Open opens the store, creating it on first use.
+func Open(ctx context.Context, options Options) (*Engine, error) {
+	options.Command = cmp.Or(options.Command, "baton")
+	e := &Engine{options: options, store: options.Store, live: map[string]*run{}}
+	var err error
+	if e.dir, err = os.Getwd(); err != nil {
+		return nil, err
+	}
+	var forbidden []string
+	if e.store == nil {
+		path := cmp.Or(options.DB, DefaultDB)
+		if e.store, err = journal.OpenSQLite(ctx, path, !options.MustExist); err != nil {
+			return nil, err
+		}
+		path, _ = filepath.Abs(path) // it fails only as Getwd does
+		forbidden = append(forbidden, path)
+		keepOutOfGit(filepath.Dir(path))
+	}
+	e.box = tools.NewBox(tools.Options{Custom: options.Tools, Forbidden: forbidden})
+	e.closing, e.close = context.WithCancel(context.Background())
+	return e, nil
+}
+
+// keepOutOfGit ignores baton's own folder, whose store holds prompts and results. Where the file
+// cannot be written, neither can the store.
+func keepOutOfGit(folder string) {
+	ignore := filepath.Join(folder, ".gitignore")
+	if _, err := os.Stat(ignore); err != nil && filepath.Base(folder) == filepath.Dir(DefaultDB) {
+		_ = os.WriteFile(ignore, []byte("*\n"), 0o600)
+	}
+}
+
+// Store is the Engine's journal, for packages that build on it.
+func (e *Engine) Store() *journal.Store { return e.store }
+
+// Close pauses the runs under way, ends child processes and closes the store.
+func (e *Engine) Close() error {
+	e.mutex.Lock()
+	e.close()
+	e.mutex.Unlock()
+	e.work.Wait()
+	return errors.Join(e.box.Close(), e.store.Close())
+}

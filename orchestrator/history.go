@@ -1,0 +1,103 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/presets"
+)
+
+// Turn is one call of a preset: what it saw, and what it said.
+type Turn struct {
+	Seq    int       `json:"seq"` // as in the Event of its reply
+	Time   time.Time `json:"time"`
+	Task   int       `json:"task"` // 0 for the planner
+	Preset string    `json:"preset"`
+	Seat   string    `json:"seat"`
+
+	System   string            `json:"system"`
+	Messages []presets.Message `json:"messages"`
+
+	Reply     string             `json:"reply"`
+	ToolCalls []presets.ToolCall `json:"tool_calls,omitempty"`
+	CutOff    bool               `json:"cut_off,omitempty"`
+	Failed    bool               `json:"failed,omitempty"` // Reply is why the request was refused or the command failed
+	Spent     Spent              `json:"spent"`
+}
+
+// Turns yields the turns of a run in the order in which they were answered. Prompts are not stored:
+// they are rebuilt, in this version's wording. If only is given, it picks the turns by their task.
+func (e *Engine) Turns(ctx context.Context, id string, only ...int) iter.Seq2[Turn, error] {
+	return func(yield func(Turn, error) bool) {
+		_, err := e.read(ctx, id, func(v *view, record rules.Record) error {
+			call, ok := v.state.CallFor(record.Task)
+			answered := record.Kind == rules.Replied || record.Kind == rules.Refused || record.Kind == rules.Exited
+			if ok && answered && (len(only) == 0 || slices.Contains(only, call.Task)) && !yield(v.turn(call, record.Input), nil) {
+				return errStop
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStop) {
+			yield(Turn{}, err)
+		}
+	}
+}
+
+func (v *view) turn(call rules.Call, in rules.Input) Turn {
+	turn := Turn{
+		Seq: v.seq + 1, Time: time.UnixMilli(in.At), Task: call.Task, Preset: call.Preset, Seat: string(call.Seat),
+		Reply: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff, Failed: in.Failed || in.Kind == rules.Refused,
+		Spent: *v.spent(call, in),
+	}
+	if call.Kind == rules.ModelCall {
+		request := v.state.Request(call)
+		turn.System, turn.Messages = request.System, request.Messages
+	} else {
+		turn.Messages = []presets.Message{{Speaker: presets.User, Text: v.state.Subject(call)}}
+	}
+	return turn
+}
+
+// History is all that went into a run, for package transcript.
+type History struct {
+	Agent   *config.Agent // as it was stored; it must not be changed
+	Records []rules.Record
+	Result  *Result
+}
+
+// History returns all that went into a run.
+func (e *Engine) History(ctx context.Context, id string) (*History, error) {
+	h := &History{}
+	v, err := e.read(ctx, id, func(_ *view, record rules.Record) error {
+		h.Records = append(h.Records, record)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.Agent, h.Result = v.team.Agent, v.Result()
+	return h, nil
+}
+
+// Agent returns the agent that a run was stored with. It must not be changed.
+func (e *Engine) Agent(ctx context.Context, id string) (*config.Agent, error) {
+	v, _, err := e.open(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return v.team.Agent, nil
+}
+
+// read folds a run, and shows each record ahead of applying it.
+func (e *Engine) read(ctx context.Context, id string, before func(*view, rules.Record) error) (*view, error) {
+	v, stored, err := e.open(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return v, v.foldTo(ctx, stored, func(record rules.Record) error { return before(v, record) })
+}

@@ -1,0 +1,154 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Batch is a set of runs, one a row.
+type Batch struct {
+	ID     string
+	Name   string // of its agent
+	Source string // of its rows
+	Total  int    // rows in the source
+	Notes  []byte // whatever its runner keeps between invocations
+
+	Created, Updated time.Time
+	Live             bool // a process that is still there is working on it
+	owner            string
+}
+
+// batchKey keeps batches apart from runs in Store.held.
+type batchKey string
+
+func (s *Store) batches(ctx context.Context, clause string, args ...any) ([]Batch, error) {
+	batches, err := collect(query(ctx, s, func(rows *sql.Rows) (b Batch, err error) {
+		var created, updated int64
+		err = rows.Scan(&b.ID, &b.Name, &b.Source, &b.Total, &b.Notes, &b.owner, &created, &updated)
+		b.Created, b.Updated = time.UnixMilli(created), time.UnixMilli(updated)
+		return b, err
+	}, "SELECT id, name, source, total, notes, owner, created, updated FROM batches "+clause, args...))
+	for i := 0; i < len(batches) && err == nil; i++ {
+		batches[i].Live, err = s.alive(ctx, batches[i].owner, batchKey(batches[i].ID))
+	}
+	return batches, err
+}
+
+// Batches returns up to limit batches, the last worked on first.
+func (s *Store) Batches(ctx context.Context, limit int) ([]Batch, error) {
+	return s.batches(ctx, "ORDER BY updated DESC LIMIT $1", limit)
+}
+
+// Batch returns a batch, or ErrNotFound.
+func (s *Store) Batch(ctx context.Context, id string) (Batch, error) {
+	batches, err := s.batches(ctx, "WHERE id = $1", id)
+	if err != nil {
+		return Batch{}, err
+	} else if len(batches) == 0 {
+		return Batch{}, ErrNotFound
+	}
+	return batches[0], nil
+}
+
+// ClaimBatch takes a batch, new or not, and returns it with the Notes that it was left with. It
+// returns ErrOwned while another process has it.
+func (s *Store) ClaimBatch(ctx context.Context, b Batch) (Batch, error) {
+	owner, err := s.backend.Owner(ctx)
+	if err != nil {
+		return b, err
+	}
+	stored, err := s.Batch(ctx, b.ID)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return b, err
+	}
+	if stored.Live {
+		return b, ErrOwned
+	}
+	if _, taken := s.held.LoadOrStore(batchKey(b.ID), true); taken {
+		return b, ErrOwned
+	}
+	err = s.writer.do(func(tx *Tx) error {
+		if tx.exec(`INSERT INTO batches (id, name, source, total, owner, created, updated) VALUES ($1, $2, $3, $4, $5, $6, $6)
+			ON CONFLICT (id) DO UPDATE SET name = $2, source = $3, total = $4, owner = $5, updated = $6 WHERE batches.owner = $7`,
+			b.ID, b.Name, b.Source, b.Total, owner, time.Now().UnixMilli(), stored.owner) == 0 {
+			return ErrOwned
+		}
+		return nil
+	})
+	if err != nil {
+		s.held.Delete(batchKey(b.ID))
+		return b, err
+	}
+	return s.Batch(ctx, b.ID)
+}
+
+// ReleaseBatch saves the Notes of a claimed batch and gives it up.
+func (s *Store) ReleaseBatch(b Batch) error {
+	defer s.held.Delete(batchKey(b.ID))
+	return s.writer.do(func(tx *Tx) error {
+		tx.exec("UPDATE batches SET owner = '', notes = $1, updated = $2 WHERE id = $3 AND owner = $4",
+			b.Notes, time.Now().UnixMilli(), b.ID, b.owner)
+		return nil
+	})
+}
+
+// Rows returns the current runs of those rows of a batch that have one, in any order. A few hundred
+// rows at a time is a good size.
+func (s *Store) Rows(ctx context.Context, batch string, rows []string) ([]Run, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	marks, args := make([]string, len(rows)), []any{batch}
+	for i, row := range rows {
+		marks[i], args = "$"+strconv.Itoa(i+2), append(args, row)
+	}
+	return s.runs(ctx, "batch = $1 AND batch <> '' AND replaced = 0 AND row_key IN ("+strings.Join(marks, ",")+")", args...)
+}
+
+// Tally sums up the runs of a batch that have one status and kind of cause.
+type Tally struct {
+	Status, Kind string
+	Replaced     bool
+	Runs         int
+	Usage
+}
+
+// Tallies sums up every run that a batch has had. Its cost does not grow with the batch.
+func (s *Store) Tallies(ctx context.Context, batch string) ([]Tally, error) {
+	return collect(query(ctx, s, func(rows *sql.Rows) (t Tally, err error) {
+		var replaced int
+		err = rows.Scan(&t.Status, &t.Kind, &replaced, &t.Runs, &t.Calls, &t.Reused, &t.InputTokens, &t.OutputTokens, &t.Cost)
+		t.Replaced = replaced != 0
+		return t, err
+	}, `SELECT status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost
+			FROM tallies WHERE batch = $1 AND runs > 0
+		UNION ALL
+		SELECT status, kind, replaced, COUNT(*), SUM(calls), SUM(reused), SUM(input_tokens), SUM(output_tokens), SUM(cost)
+			FROM runs WHERE batch = $1 AND status = 'running' GROUP BY status, kind, replaced`, batch))
+}
+
+// tally adds a run that is not running to its batch's sums, or with -1 takes it out.
+func (t *Tx) tally(run int64, sign int) {
+	t.exec(`INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
+		SELECT batch, status, kind, replaced, s.sign, s.sign * calls, s.sign * reused, s.sign * input_tokens,
+				s.sign * output_tokens, s.sign * cost
+			FROM runs, (SELECT CAST($1 AS INTEGER) AS sign) AS s WHERE n = $2 AND status <> 'running'
+		ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
+			calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused,
+			input_tokens = tallies.input_tokens + excluded.input_tokens,
+			output_tokens = tallies.output_tokens + excluded.output_tokens, cost = tallies.cost + excluded.cost`, sign, run)
+}
+
+// replaceRow sets the current run of a row aside, if it has one.
+func (t *Tx) replaceRow(batch, row string) {
+	run := t.number("SELECT n FROM runs WHERE batch = $1 AND batch <> '' AND replaced = 0 AND row_key = $2", batch, row)
+	if run != 0 {
+		t.tally(run, -1)
+		t.exec("UPDATE runs SET replaced = 1 WHERE n = $1", run)
+		t.tally(run, +1)
+	}
+}

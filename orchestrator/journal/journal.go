@@ -1,0 +1,145 @@
+// Package journal stores runs as append-only lists of opaque records. It holds all of baton's SQL,
+// written once for every Backend. SQLite is the one here; PostgreSQL is in a subpackage.
+//
+// Only the holder of a run's Lease appends to it. Everyone else leaves edits in the inbox.
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"iter"
+	"sync"
+)
+
+// The errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrExists   = errors.New("that id is taken")
+	ErrOwned    = errors.New("another process is working on it")
+	// ErrLost is returned to a writer whose run has been taken over.
+	ErrLost = errors.New("another process has taken it over")
+	// ErrNoStore is returned for a store that was expected to exist.
+	ErrNoStore = errors.New("no run has been stored")
+)
+
+// Backend is what differs from one database to another.
+type Backend interface {
+	// Connections returns a pool for reading, and one for the single writer.
+	Connections() (reader, writer *sql.DB)
+	// Rebind adapts a statement whose parameters are written $1, $2 and so on.
+	Rebind(statement string) string
+	// Owner returns the mark that this process leaves on what it owns.
+	Owner(ctx context.Context) (string, error)
+	// Alive reports whether another process, known by its mark, is still there. It is false for
+	// this process's own mark.
+	Alive(ctx context.Context, owner string) (bool, error)
+	// Shrink gives the space of deleted rows back.
+	Shrink(ctx context.Context) error
+	// Explain adds the store's name and the likely fix to a database error.
+	Explain(err error) error
+	Close() error
+}
+
+// Store is an open journal. It is safe for concurrent use, and many processes may share one.
+type Store struct {
+	backend Backend
+	reader  *sql.DB
+	writer  *writer
+	// held names the runs and batches that this process owns. The database may still say so of
+	// others, after a write has failed.
+	held       sync.Map
+	statements sync.Map // as written, to as rebound
+}
+
+// New makes a Store of a Backend whose schema is current.
+func New(backend Backend) *Store {
+	reader, writing := backend.Connections()
+	s := &Store{backend: backend, reader: reader}
+	s.writer = startWriter(s, writing)
+	return s
+}
+
+// Backend returns what the store was made of.
+func (s *Store) Backend() Backend { return s.backend }
+
+// Close waits for the writes under way. Whatever this process still owns becomes free.
+func (s *Store) Close() error {
+	s.writer.stop()
+	return s.backend.Close()
+}
+
+func (s *Store) rebind(statement string) string {
+	rebound, ok := s.statements.Load(statement)
+	if !ok {
+		rebound = s.backend.Rebind(statement)
+		s.statements.Store(statement, rebound)
+	}
+	return rebound.(string)
+}
+
+// alive reports whether the owner of what is held under a key is still at work on it.
+func (s *Store) alive(ctx context.Context, owner string, key any) (bool, error) {
+	if owner == "" {
+		return false, nil
+	}
+	if _, ok := s.held.Load(key); ok {
+		return true, nil
+	}
+	return s.backend.Alive(ctx, owner)
+}
+
+// query yields each row as scan reads it, and ends with the first error.
+func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), statement string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		if err := ctx.Err(); err != nil {
+			yield(none, err)
+			return
+		}
+		// Reads are short, and the SQLite driver starts a goroutine a row to watch a context.
+		rows, err := s.reader.QueryContext(context.WithoutCancel(ctx), s.rebind(statement), args...)
+		if err != nil {
+			yield(none, s.backend.Explain(err))
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			item, err := scan(rows)
+			if err != nil {
+				yield(none, s.backend.Explain(err))
+				return
+			}
+			if !yield(item, nil) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, s.backend.Explain(err))
+		}
+	}
+}
+
+func collect[T any](rows iter.Seq2[T, error]) ([]T, error) {
+	var all []T
+	for item, err := range rows {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, nil
+}
+
+func first[T any](rows iter.Seq2[T, error]) (T, error) {
+	for item, err := range rows {
+		return item, err
+	}
+	var none T
+	return none, ErrNotFound
+}
+
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}

@@ -1,0 +1,144 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Running is the one status that the journal knows the meaning of: such a run's usage still grows.
+const Running = "running"
+
+// Usage sums up the replies of a run, or of many.
+type Usage struct {
+	Calls, Reused             int
+	InputTokens, OutputTokens int
+	Cost                      float64
+}
+
+// Summary is what a list says of a run's progress.
+type Summary struct {
+	Status string
+	Cause  string
+	Kind   string // the same for causes that belong together
+	Usage
+	Tasks, OpenTasks int
+	Questions        int // that wait for a person
+}
+
+// Identity is what never changes about a run.
+type Identity struct {
+	ID          string
+	Format      int    // of its records
+	Agent       string // the digest of its stored agent
+	Name        string
+	Fingerprint string
+	Tag         string
+	// Batch, Row and Position place a run in a batch. A later run of the same row replaces it.
+	Batch, Row string
+	Position   int
+}
+
+// Run is a run's row.
+type Run struct {
+	Identity
+	Summary
+	N                int64 // grows with each new run
+	Seq              int   // of its last record, from 1
+	Created, Updated time.Time
+	Replaced         bool
+	// Live reports that a process that is still there owns the run.
+	Live bool
+
+	owner string
+	epoch int64
+}
+
+const runColumns = `n, id, format, agent, name, fingerprint, tag, batch, row_key, position, replaced, owner, epoch, seq,
+	created, updated, status, cause, kind, calls, reused, input_tokens, output_tokens, cost, tasks, open_tasks, questions`
+
+func scanRun(rows *sql.Rows) (r Run, err error) {
+	var created, updated, replaced int64
+	err = rows.Scan(&r.N, &r.ID, &r.Format, &r.Agent, &r.Name, &r.Fingerprint, &r.Tag, &r.Batch, &r.Row, &r.Position,
+		&replaced, &r.owner, &r.epoch, &r.Seq, &created, &updated, &r.Status, &r.Cause, &r.Kind,
+		&r.Calls, &r.Reused, &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Tasks, &r.OpenTasks, &r.Questions)
+	r.Created, r.Updated, r.Replaced = time.UnixMilli(created), time.UnixMilli(updated), replaced != 0
+	return r, err
+}
+
+// runs reads the rows that a condition picks, and finds out whose owners live.
+func (s *Store) runs(ctx context.Context, condition string, args ...any) ([]Run, error) {
+	runs, err := collect(query(ctx, s, scanRun, "SELECT "+runColumns+" FROM runs WHERE "+condition, args...))
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i].Live, err = s.alive(ctx, runs[i].owner, runs[i].ID)
+	}
+	return runs, err
+}
+
+// Run returns a run's row, or ErrNotFound.
+func (s *Store) Run(ctx context.Context, id string) (Run, error) {
+	runs, err := s.runs(ctx, "id = $1", id)
+	if err != nil {
+		return Run{}, err
+	} else if len(runs) == 0 {
+		return Run{}, ErrNotFound
+	}
+	return runs[0], nil
+}
+
+// Filter picks runs. Empty fields pick any.
+type Filter struct {
+	Statuses []string
+	Name     string
+	Tag      string
+	Kind     string
+	Batch    string // its current runs only
+	Single   bool   // runs that are in no batch
+	Waiting  bool   // runs with a question for a person
+	Before   int64  // runs with a lower N
+}
+
+// Runs returns up to limit runs, newest first.
+func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
+	conditions, args := []string{"TRUE"}, []any{}
+	parameter := func(value any) string {
+		args = append(args, value)
+		return "$" + strconv.Itoa(len(args))
+	}
+	for _, field := range [][2]string{{"name", f.Name}, {"tag", f.Tag}, {"kind", f.Kind}} {
+		if field[1] != "" {
+			conditions = append(conditions, field[0]+" = "+parameter(field[1]))
+		}
+	}
+	if len(f.Statuses) > 0 {
+		var marks []string
+		for _, status := range f.Statuses {
+			marks = append(marks, parameter(status))
+		}
+		conditions = append(conditions, "status IN ("+strings.Join(marks, ", ")+")")
+	}
+	if f.Batch != "" || f.Single {
+		conditions = append(conditions, "replaced = 0 AND batch = "+parameter(f.Batch))
+	}
+	if f.Waiting {
+		conditions = append(conditions, "questions > 0 AND replaced = 0")
+	}
+	if f.Before > 0 {
+		conditions = append(conditions, "n < "+parameter(f.Before))
+	}
+	return s.runs(ctx, strings.Join(conditions, " AND ")+" ORDER BY n DESC LIMIT "+parameter(limit), args...)
+}
+
+// Records yields a run's records after a sequence number, in order. Each is valid until the next.
+func (s *Store) Records(ctx context.Context, run Run, after int) iter.Seq2[[]byte, error] {
+	scan := func(rows *sql.Rows) ([]byte, error) { return scanOne[sql.RawBytes](rows) }
+	return query(ctx, s, scan, "SELECT body FROM records WHERE run = $1 AND seq > $2 AND seq <= $3 ORDER BY seq", run.N, after, run.Seq)
+}
+
+// Agent returns a stored agent.
+func (s *Store) Agent(ctx context.Context, digest string) ([]byte, error) {
+	return first(query(ctx, s, scanOne[[]byte], "SELECT body FROM agents WHERE digest = $1", digest))
+}

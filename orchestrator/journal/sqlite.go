@@ -1,0 +1,180 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/mattn/go-sqlite3"
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const (
+	// applicationID marks a SQLite file as baton's. It spells "batn".
+	applicationID = 0x6261746E
+	// sqliteSchema is the number of the last migration. PRAGMA user_version repeats it, so that
+	// opening a current store takes one read.
+	sqliteSchema = 1
+)
+
+// sqliteBackend is a store in one file. Beside it stands a folder of lock files.
+type sqliteBackend struct {
+	*owners
+	name           string // as the user gave it
+	path           string
+	reader, writer *sql.DB
+}
+
+// OpenSQLite opens the store in a file. If there is none it creates one, private to the user, or
+// returns ErrNoStore. A file that is not a store of a known version is left untouched.
+func OpenSQLite(ctx context.Context, name string, create bool) (*Store, error) {
+	b := &sqliteBackend{name: name}
+	if err := b.open(ctx, create); err != nil {
+		return nil, b.Explain(err)
+	}
+	return New(b), nil
+}
+
+func (b *sqliteBackend) open(ctx context.Context, create bool) (err error) {
+	if b.path, err = filepath.Abs(b.name); err != nil {
+		return err
+	}
+	if info, err := os.Stat(b.path); errors.Is(err, fs.ErrNotExist) && !create {
+		return ErrNoStore
+	} else if err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is not a file; name one, such as runs.db")
+	} else if err != nil {
+		if err := createPrivately(b.path); err != nil {
+			return err
+		}
+	}
+	// Every path to the file must lead to the same locks.
+	if b.path, err = filepath.EvalSymlinks(b.path); err != nil {
+		return err
+	}
+	b.owners = &owners{folder: b.path + "-locks"}
+	b.reader, b.writer = b.connect("_query_only=on"), b.connect("_synchronous=FULL&_txlock=immediate")
+	b.reader.SetMaxIdleConns(8)
+	b.writer.SetMaxOpenConns(1)
+	current, err := isCurrent(ctx, b.writer)
+	if err == nil && !current {
+		err = b.migrate(ctx)
+	}
+	if err != nil {
+		_ = b.Close() // the first error says more
+	}
+	return err
+}
+
+func createPrivately(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (b *sqliteBackend) connect(options string) *sql.DB {
+	// A URI, because the driver cuts a plain path at the first "?".
+	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(b.path), RawQuery: "_busy_timeout=60000&_stmt_cache_size=48&" + options}
+	db, _ := sql.Open("sqlite3", uri.String()) // it fails only for an unknown driver
+	return db
+}
+
+// isCurrent reports false for an empty file or an older store, and refuses anything else.
+func isCurrent(ctx context.Context, db *sql.DB) (bool, error) {
+	var application, version, tables int
+	err := db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT COUNT(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	switch {
+	case err != nil:
+		return false, err
+	case application != applicationID && (tables > 0 || application != 0):
+		return false, errors.New("it is a database of another program, and was left as it is; choose another file")
+	case version > sqliteSchema:
+		return false, fmt.Errorf("a newer baton wrote it (format %d; this one reads up to %d), and it was left as it is; upgrade baton", version, sqliteSchema)
+	}
+	return version == sqliteSchema, nil
+}
+
+// migrate brings the schema up to date, one process at a time.
+func (b *sqliteBackend) migrate(ctx context.Context) error {
+	if err := os.MkdirAll(b.folder, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(b.folder, "schema"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if current, err := isCurrent(ctx, b.writer); err != nil || current {
+		return err
+	}
+	// Records of a few kilobytes waste much of SQLite's usual 4 KiB page.
+	setUp := fmt.Sprintf("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA application_id = %d", applicationID)
+	if _, err := b.writer.ExecContext(ctx, setUp); err != nil {
+		return err
+	}
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, b.writer, files, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	_, err = b.writer.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", sqliteSchema))
+	return err
+}
+
+func (b *sqliteBackend) Connections() (reader, writer *sql.DB) { return b.reader, b.writer }
+
+func (b *sqliteBackend) Rebind(statement string) string {
+	return strings.ReplaceAll(statement, "$", "?")
+}
+
+func (b *sqliteBackend) Shrink(ctx context.Context) error {
+	_, err := b.writer.ExecContext(ctx, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+	return err
+}
+
+var sqliteHints = map[sqlite3.ErrNo]string{
+	sqlite3.ErrNotADB:   "it is not a baton store, and was left as it is; choose another file",
+	sqlite3.ErrCorrupt:  "it is damaged, and was left as it is; restore it from a copy, or try sqlite3's .recover",
+	sqlite3.ErrFull:     "the disk is full; free some space",
+	sqlite3.ErrIoErr:    "it could not be read or written; see whether the disk is full",
+	sqlite3.ErrReadonly: "it or its folder is read-only; make them writable",
+	sqlite3.ErrCantOpen: "it could not be opened; see that it and its folder are writable",
+	sqlite3.ErrBusy:     "another process has kept it locked for a minute",
+}
+
+func (b *sqliteBackend) Explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[sqlite3.Error](err); ok && sqliteHints[cause.Code] != "" {
+		return fmt.Errorf("store %s: %s (%w)", b.name, sqliteHints[cause.Code], err)
+	}
+	return fmt.Errorf("store %s: %w", b.name, err)
+}
+
+func (b *sqliteBackend) Close() error {
+	return errors.Join(b.reader.Close(), b.writer.Close(), b.leave())
+}

@@ -1,0 +1,128 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"runtime"
+	"sync"
+)
+
+// writer commits whatever is queued in one transaction, so that any number of runs share one sync
+// to disk. It has no timer: a lone write is committed at once.
+type writer struct {
+	store   *Store
+	db      *sql.DB
+	queue   chan *write
+	stopped chan struct{}
+
+	mutex  sync.RWMutex
+	closed bool
+}
+
+type write struct {
+	apply func(*Tx) error
+	done  chan error
+	err   error
+}
+
+// maxGroup bounds a transaction, so that the first write in it does not wait for ever.
+const maxGroup = 1024
+
+// Tx is the transaction of a write. After a statement has failed, the rest do nothing, and the
+// whole group of writes fails.
+type Tx struct {
+	*sql.Tx
+	store *Store
+	err   error
+}
+
+// exec returns the number of rows that a statement changed.
+func (t *Tx) exec(statement string, args ...any) (changed int64) {
+	if t.err != nil {
+		return 0
+	}
+	var result sql.Result
+	if result, t.err = t.ExecContext(context.Background(), t.store.rebind(statement), args...); t.err == nil {
+		changed, t.err = result.RowsAffected()
+	}
+	return changed
+}
+
+// number returns the one number that a statement gives, or 0 when it gives no row.
+func (t *Tx) number(statement string, args ...any) (n int64) {
+	if t.err != nil {
+		return 0
+	}
+	if err := t.QueryRowContext(context.Background(), t.store.rebind(statement), args...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
+		t.err = err
+	}
+	return n
+}
+
+func startWriter(store *Store, db *sql.DB) *writer {
+	w := &writer{store: store, db: db, queue: make(chan *write, maxGroup), stopped: make(chan struct{})}
+	go func() {
+		defer close(w.stopped)
+		var group []*write
+		for next := range w.queue {
+			var err error
+			group, err = w.commit(append(group[:0], next))
+			for _, each := range group {
+				if err != nil {
+					each.err = store.backend.Explain(err)
+				}
+				each.done <- each.err
+			}
+			clear(group)
+		}
+	}()
+	return w
+}
+
+func (w *writer) commit(group []*write) ([]*write, error) {
+	begun, err := w.db.BeginTx(context.Background(), nil)
+	if err != nil {
+		return group, err
+	}
+	tx := &Tx{Tx: begun, store: w.store}
+	for i := 0; i < len(group) && tx.err == nil; i++ {
+		group[i].err = group[i].apply(tx)
+		if i == len(group)-1 && i > 0 && len(w.queue) == 0 {
+			runtime.Gosched() // other runs are busy, and may be about to queue theirs
+		}
+		for len(w.queue) > 0 && len(group) < maxGroup {
+			group = append(group, <-w.queue)
+		}
+	}
+	if tx.err != nil {
+		_ = tx.Rollback() // the failed statement says more
+		return group, tx.err
+	}
+	return group, tx.Commit()
+}
+
+// do returns once apply's statements are on disk. An error from apply refuses that write alone, so
+// it must come before the write has changed anything. A write cannot be called off: whoever asks
+// for one needs to know whether it happened.
+func (w *writer) do(apply func(*Tx) error) error {
+	request := &write{apply: apply, done: make(chan error, 1)}
+	w.mutex.RLock()
+	if w.closed {
+		w.mutex.RUnlock()
+		return errors.New("the store is closed")
+	}
+	w.queue <- request
+	w.mutex.RUnlock()
+	return <-request.done
+}
+
+func (w *writer) stop() {
+	w.mutex.Lock()
+	if !w.closed {
+		w.closed = true
+		close(w.queue)
+	}
+	w.mutex.Unlock()
+	<-w.stopped
+}

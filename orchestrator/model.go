@@ -1,0 +1,179 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/tools"
+	"github.com/baton/baton/presets"
+)
+
+// prepare sets up what the run's model calls need: its cost budget, and the replies it may reuse.
+func (r *run) prepare(ctx context.Context) error {
+	if limit := r.state.Limits.Cost; limit > 0 {
+		r.budget = NewPurse(limit, r.state.Usage.Cost, "--limit cost=N")
+	}
+	if r.Recall != nil || r.state.Start.Reuse == "" {
+		return nil
+	}
+	history, err := r.engine.History(context.WithoutCancel(ctx), r.state.Start.Reuse)
+	if errors.Is(err, ErrNotFound) {
+		r.halt = fmt.Errorf("run %s, whose replies it reuses, has been pruned; start it anew", r.state.Start.Reuse)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	replies := map[string]presets.Reply{}
+	for _, in := range history.Records {
+		if in.Kind == rules.Replied {
+			replies[in.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, Raw: in.Raw, CutOff: in.CutOff}
+		}
+	}
+	r.Recall = func(key string) (presets.Reply, bool) {
+		reply, ok := replies[key]
+		return reply, ok
+	}
+	return nil
+}
+
+func (r *run) modelJob(c rules.Call) job {
+	t, request, workspace := r.team, r.state.Request(c), r.workspace()
+	key := r.state.Key(c, "")
+	var scripted presets.Model
+	if script := t.scripts[c.Preset]; script != nil {
+		scripted = script.Turn(c.Ordinal, r.state.Fill(c))
+	}
+	r.stream(&request)
+	return func(ctx context.Context) (rules.Input, error) {
+		offered, err := r.engine.box.For(ctx, t.Agent, c.Preset, workspace)
+		if err != nil {
+			return rules.Input{}, err
+		}
+		if reply, ok := r.recall(key, offered); ok {
+			input := t.inputOf(reply)
+			input.Reused = true
+			return input, nil
+		}
+		request.Tools = slices.Clip(request.Tools)
+		for _, tool := range offered {
+			// A grammar of bracket commands would leave no way to call it.
+			request.Tools, request.Legal = append(request.Tools, tool.Tool), nil
+		}
+		if scripted != nil {
+			return r.complete(ctx, scripted, config.Model{}, request)
+		}
+		return r.completeOrFallBack(ctx, t.Agent.Presets[c.Preset].Model, request)
+	}
+}
+
+// stream has listeners told of a reply's text as it arrives, and of retries.
+func (r *run) stream(request *presets.Request) {
+	event := Event{Run: r.id(), Task: request.Task, Preset: request.Preset}
+	tell := func(kind EventKind, text string) {
+		event := event
+		event.Kind, event.Time, event.Text = kind, time.Now(), r.team.redact(text)
+		select {
+		case <-r.gone:
+		default:
+			r.tell(event)
+		}
+	}
+	if r.observed {
+		request.OnText = func(piece string) { tell(EventText, piece) }
+	}
+	request.OnRetry = func(fault error, delay time.Duration) {
+		tell(EventRetry, fmt.Sprintf("%v; trying again in %v", fault, delay.Round(100*time.Millisecond)))
+	}
+}
+
+// recall never gives a reply that calls a tool that changes things: it was decided on for a
+// workspace that may since have changed.
+func (r *run) recall(key string, offered []tools.Tool) (presets.Reply, bool) {
+	if r.Recall == nil {
+		return presets.Reply{}, false
+	}
+	reply, ok := r.Recall(key)
+	return reply, ok && !slices.ContainsFunc(reply.ToolCalls, func(call presets.ToolCall) bool {
+		tool, _ := findTool(offered, call.Name)
+		return tool.Changes
+	})
+}
+
+// completeOrFallBack tries a model and then each of its fallbacks, while the fault is the provider's.
+func (r *run) completeOrFallBack(ctx context.Context, own string, request presets.Request) (rules.Input, error) {
+	var faults error
+	for name := own; ; {
+		settings := r.team.Agent.Models[name]
+		if settings.Fallback == "" {
+			request.Wait = r.Wait
+		}
+		input, err := r.complete(ctx, r.team.models[name], settings, request)
+		if name != own {
+			input.Fallback = name
+		}
+		if err != nil && faults != nil {
+			err = fmt.Errorf("%w; then, as a fallback, %w", faults, err)
+		}
+		if err == nil || settings.Fallback == "" || ctx.Err() != nil || errors.Is(err, ErrBudget) {
+			return input, err
+		}
+		request.OnRetry(fmt.Errorf("%w; falling back to %s", err, settings.Fallback), 0)
+		faults, name = err, settings.Fallback
+	}
+}
+
+// assumedOutput is the tokens that a reply is expected to take when no maximum is set.
+const assumedOutput = 2048
+
+// complete makes one call within the budgets. A fault of the request is an input, not an error.
+func (r *run) complete(ctx context.Context, model presets.Model, settings config.Model, request presets.Request) (input rules.Input, err error) {
+	estimate := presets.Usage{Input: request.Bytes() / presets.BytesPerToken, Output: cmp.Or(settings.MaxOutputTokens, assumedOutput)}
+	for _, purse := range []Purse{r.budget, r.Purse} {
+		if purse != nil && settings.Price != nil {
+			settle, err := purse.Reserve(ctx, settings.Price.Cost(estimate))
+			if err != nil {
+				return input, err
+			}
+			defer func() { settle(input.Cost) }()
+		}
+	}
+	reply, err := model.Complete(ctx, request)
+	size := presets.Message{Text: reply.Text, ToolCalls: reply.ToolCalls}.Bytes()
+	switch {
+	case err != nil && presets.FaultOf(err).OfRequest():
+		return rules.Input{Kind: rules.Refused, Text: r.team.redact(err.Error())}, nil
+	case err != nil:
+		return input, err
+	case size > presets.MaxReplyBytes:
+		input = rules.Input{Kind: rules.Refused, Text: fmt.Sprintf("the reply is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
+		return input, nil
+	}
+	input = r.team.inputOf(reply)
+	if input.Estimated = reply.Usage == nil; input.Estimated {
+		input.Usage = presets.Usage{Input: estimate.Input, Output: size / presets.BytesPerToken}
+	} else {
+		input.Usage = *reply.Usage
+	}
+	if settings.Price != nil {
+		input.Cost = settings.Price.Cost(input.Usage)
+	}
+	return input, nil
+}
+
+func (t *team) inputOf(reply presets.Reply) rules.Input {
+	input := rules.Input{Kind: rules.Replied, Text: t.redact(reply.Text), CutOff: reply.CutOff}
+	if raw := []byte(t.redact(string(reply.Raw))); len(raw) > 0 && json.Valid(raw) {
+		input.Raw = raw
+	}
+	for _, call := range reply.ToolCalls {
+		input.ToolCalls = append(input.ToolCalls, presets.ToolCall{ID: t.redact(call.ID), Name: t.redact(call.Name), Args: t.redact(call.Args)})
+	}
+	return input
+}

@@ -1,0 +1,150 @@
+package orchestrator
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/baton/baton/orchestrator/internal/rules"
+)
+
+// narrator turns the records of a run into events, whether they are being decided or read back.
+type narrator struct {
+	observed bool
+	events   []Event
+	input    rules.Input
+	mark     int    // where the events of input begin
+	changed  bool   // the board, since the last status line
+	lastLine string // the last status line
+}
+
+func (v *view) listen(observed bool) {
+	v.observed, v.state.Observe, v.events = observed, nil, nil
+	if observed {
+		v.state.Observe = v.observe
+	}
+}
+
+func (v *view) add(e Event) {
+	e.Seq, e.Time = v.seq+1, time.UnixMilli(v.input.At)
+	if e.Run = v.id(); v.input.Start != nil {
+		e.Run = v.input.Start.Run
+	}
+	if t := v.state.Board.Get(e.Task); t != nil {
+		e.Title = t.Title
+	}
+	v.events = append(v.events, e)
+}
+
+func eventOf(kind EventKind, c rules.Call) Event {
+	return Event{Kind: kind, Task: c.Task, Preset: c.Preset, Seat: string(c.Seat)}
+}
+
+// announce tells of an input, ahead of what is decided on it.
+func (v *view) announce(in rules.Input) {
+	v.input, v.mark = in, len(v.events)
+	if !v.observed {
+		return
+	}
+	call, _ := v.state.CallFor(in.Task)
+	e := eventOf(EventReply, call)
+	e.Text, e.Line, e.Failed = in.Text, in.Line, in.Failed || in.Kind == rules.Refused
+	switch in.Kind {
+	case rules.Replied, rules.Refused, rules.Exited:
+		e.Spent = v.spent(call, in)
+	case rules.Checked:
+		e.Kind, e.Preset, e.Seat, e.Spent = EventCheck, "", "", &Spent{Milliseconds: in.Took}
+	case rules.Edited:
+		e = Event{Kind: EventEdit, Task: in.Edit.Task, Edit: (*Edit)(in.Edit)}
+	default:
+		return
+	}
+	v.add(e)
+}
+
+func (v *view) spent(call rules.Call, in rules.Input) *Spent {
+	spent := &Spent{Usage: in.Usage, Estimated: in.Estimated, Cost: in.Cost, Milliseconds: in.Took, Reused: in.Reused}
+	switch preset := v.team.Agent.Presets[call.Preset]; {
+	case len(preset.Command) > 0:
+		spent.Provider, spent.Model = "command", preset.Command[0]
+	case len(preset.Script) > 0:
+		spent.Provider, spent.Model = "script", "scripted"
+	default:
+		model := v.team.Agent.Models[cmp.Or(in.Fallback, preset.Model)]
+		spent.Provider, spent.Model = model.Provider, model.Model
+	}
+	return spent
+}
+
+// retract takes back the announcement of an input that left no record.
+func (v *view) retract() { v.events = v.events[:v.mark] }
+
+// conclude ends a record.
+func (v *view) conclude() {
+	v.reportPlan()
+	v.seq++
+}
+
+func (v *view) reportPlan() {
+	if !v.changed {
+		return
+	}
+	v.changed = false
+	if line := v.state.Board.StatusLine(); line != v.lastLine {
+		v.lastLine = line
+		v.add(Event{Kind: EventPlan, Text: line})
+	}
+}
+
+func (v *view) observe(e rules.Event, call rules.Call) {
+	switch e.Kind {
+	case rules.Changed:
+		change := e.Change
+		v.changed = true
+		v.add(Event{Kind: EventChange, Task: change.ID, Change: &change})
+	case rules.Began:
+		v.add(Event{Kind: EventAsk, Text: e.Text})
+	case rules.Answered:
+		v.reportPlan()
+		v.add(Event{Kind: EventAnswer, Text: e.Text})
+	case rules.Became:
+		v.reportPlan()
+		v.add(Event{Kind: EventStatus, Status: Status(e.Status), Text: e.Text})
+	case rules.Returned:
+		v.observeTool(e, call)
+	case rules.Corrected, rules.Reminded:
+		correction := eventOf(EventCorrection, call)
+		correction.Text = e.Text
+		v.add(correction)
+		fallthrough
+	default:
+		v.observeCall(call)
+	}
+}
+
+func (v *view) observeCall(call rules.Call) {
+	e := eventOf(EventCall, call)
+	switch {
+	case call.Kind.ForPerson():
+		question := v.question(call)
+		e.Kind, e.Question = EventQuestion, &question
+	case call.Kind == rules.ToolCall:
+		e.Kind, e.Tool = EventToolCall, new(call.Tool)
+	case !paid(call):
+		return
+	}
+	v.add(e)
+}
+
+func (v *view) observeTool(returned rules.Event, call rules.Call) {
+	e := eventOf(EventToolCall, call)
+	if e.Tool = new(call.Tool); call.OnBoard {
+		e.Line = "📋 " + rules.PlanVerb(call.Tool)
+		v.add(e)
+		v.changed, v.lastLine = false, v.state.Board.StatusLine()
+		e.Line = v.lastLine
+	} else if v.input.Kind == rules.ToolRan {
+		e.Line, e.Spent = v.input.Line, &Spent{Milliseconds: v.input.Took}
+	}
+	e.Kind, e.Text, e.Failed = EventTool, returned.Text, returned.Failed
+	v.add(e)
+}

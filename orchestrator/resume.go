@@ -1,0 +1,147 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/orchestrator/internal/rules"
+)
+
+// ResumeOptions describe how a stored run goes on.
+type ResumeOptions struct {
+	// Limits change the run's limits from now on, by their names in the agent file.
+	Limits map[string]string
+
+	Attendance
+}
+
+// Resume goes on with a stored run, using the agent that was stored with it, and returns as Run
+// does. For a run that is over it returns the outcome and calls nothing. For one that another
+// process is working on it returns ErrOwned.
+func (e *Engine) Resume(ctx context.Context, id string, options ResumeOptions) (*Result, error) {
+	return e.resume(ctx, id, options, nil)
+}
+
+// Ask gives a run a new message, as in a chat, and works on it as Resume does.
+func (e *Engine) Ask(ctx context.Context, id, message string, options ResumeOptions) (*Result, error) {
+	return e.resume(ctx, id, options, &Edit{Op: rules.EditAsk, Text: message})
+}
+
+func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, ask *Edit) (*Result, error) {
+	stored, err := e.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if rules.Status(stored.Status).Over() && ask == nil {
+		return e.Outcome(ctx, stored)
+	}
+	r, err := e.claimSoon(ctx, stored.ID, options.Attendance)
+	if err != nil {
+		return nil, err
+	}
+	if err = r.reopen(ctx, options.Limits, ask); err == nil {
+		err = r.commit()
+	}
+	if err != nil {
+		r.lease.Release()
+		return nil, fmt.Errorf("run %s: %w", stored.ID, err)
+	}
+	return r.work(ctx)
+}
+
+// claimSoon outwaits a process that has taken the run only to edit it.
+func (e *Engine) claimSoon(ctx context.Context, id string, attendance Attendance) (*run, error) {
+	for deadline := time.Now().Add(500 * time.Millisecond); ; {
+		r, err := e.claim(ctx, id, attendance)
+		if !errors.Is(err, ErrOwned) || time.Now().After(deadline) || !sleep(ctx, verdictPoll) {
+			return r, err
+		}
+	}
+}
+
+func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*run, error) {
+	lease, err := e.store.Claim(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("run %s: %w", id, err)
+	}
+	v, ok := e.rested.take(id)
+	if !ok || v.stored.N != lease.N || v.stored.Created.UnixMilli() != lease.Created.UnixMilli() {
+		v, err = e.emptyView(ctx, lease.Run)
+	}
+	if err == nil {
+		err = v.foldTo(ctx, lease.Run, nil)
+	}
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	r := e.newRun(v, attendance)
+	r.lease = lease
+	return r, nil
+}
+
+// pauseIfOrphaned records that a run's last owner died.
+func (r *run) pauseIfOrphaned() error {
+	if r.state.Status != rules.Running {
+		return nil
+	}
+	_, err := r.step(rules.Input{Kind: rules.Pausing, Text: ownerDied})
+	return err
+}
+
+const ownerDied = "the process that ran it died"
+
+// reopen sets a claimed run going.
+func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) error {
+	if err := errors.Join(r.team.ready(), r.checkLimits(limits), r.pauseIfOrphaned()); err != nil {
+		return err
+	}
+	if ask != nil {
+		if v := r.apply(*ask); v.Refusal != "" {
+			return &RefusedError{v.Refusal}
+		}
+	}
+	if r.state.Status.Over() {
+		return nil // it ended just before it was claimed
+	}
+	cutOff := slices.DeleteFunc(r.state.Outstanding(), func(c rules.Call) bool {
+		return c.Kind != rules.ToolCall || !r.state.MayHaveRun(c) || r.repeatable(ctx, c)
+	})
+	_, err := r.step(rules.Input{Kind: rules.Resuming, Limits: limits})
+	for _, c := range cutOff {
+		if err == nil && r.state.Awaits(c) {
+			_, err = r.step(rules.Input{
+				Kind: rules.ToolRan, Task: c.Task, Line: "⚠️ " + c.Tool.Name + ": cut off, outcome unknown", Failed: true,
+				Text: "This call was cut off, so its outcome is unknown. It was not run again: find out what it did before you repeat it.",
+			})
+		}
+	}
+	return err
+}
+
+// checkLimits holds new limits to the rules of the agent file, such as prices for a cost budget.
+func (r *run) checkLimits(limits map[string]string) (err error) {
+	if len(limits) == 0 {
+		return nil
+	}
+	changed := *r.team.Agent
+	if changed.Limits, err = r.state.Limits.With(limits); err == nil {
+		_, err = changed.Resolve()
+	}
+	return err
+}
+
+// sleep reports false if the context ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

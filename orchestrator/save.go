@@ -1,0 +1,88 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/journal"
+)
+
+// step has the rules decide on an input. An error means that they refused it.
+func (r *run) step(in rules.Input) (said string, err error) {
+	in.At = time.Now().UnixMilli()
+	r.announce(in)
+	record, err := r.state.Step(in)
+	if err != nil || record.Trivial() {
+		r.retract()
+		return record.Said, err
+	}
+	r.conclude()
+	encoded, err := record.Encode()
+	r.records = append(r.records, encoded)
+	return record.Said, err
+}
+
+func (r *run) commit() error {
+	if len(r.records)+len(r.verdicts) == 0 && r.state.Status == rules.Running {
+		r.deliver(nil)
+		return nil
+	}
+	return r.save(r.lease.Append)
+}
+
+// save writes what has been decided, and only then lets anyone know of it.
+func (r *run) save(write func(journal.Commit) error) error {
+	err := write(journal.Commit{
+		Records: r.records, Verdicts: r.verdicts, Summary: r.summary(), Release: r.state.Status != rules.Running,
+	})
+	if err == nil {
+		r.stored = r.lease.Run
+	}
+	r.deliver(err)
+	return err
+}
+
+func (r *run) deliver(failure error) {
+	if failure == nil {
+		for _, event := range r.events {
+			r.tell(event)
+		}
+	}
+	for _, l := range r.answered {
+		l.err = failure
+		close(l.done)
+	}
+	r.records, r.verdicts, r.answered, r.events = nil, nil, nil, r.events[:0]
+}
+
+func (r *run) tell(event Event) {
+	r.listening.Lock()
+	defer r.listening.Unlock()
+	if listener := r.engine.options.OnEvent; listener != nil {
+		listener(event)
+	}
+	if r.OnEvent != nil {
+		r.OnEvent(event)
+	}
+}
+
+// putDown keeps the folded state of a run that has been given up, in case it is wanted again.
+func (r *run) putDown() {
+	r.listen(false)
+	r.engine.rested.put(r.id(), r.view)
+}
+
+// abandon gives up a run whose state is ahead of its store, and reports it as it is stored.
+func (r *run) abandon(cause error) (*Result, error) {
+	r.deliver(cause)
+	r.lease.Release()
+	err := fmt.Errorf("run %s could not be saved: %w", r.id(), cause)
+	result, readErr := r.engine.Show(context.Background(), r.id())
+	if readErr != nil {
+		result = &Result{Run: r.id(), Agent: r.team.Agent.Name, Status: Paused}
+	}
+	result.Halt, result.Error = err, r.engine.howToResume(r.id(), err.Error())
+	return result, err
+}

@@ -1,0 +1,155 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/presets"
+)
+
+// Last stands for the newest run wherever a run's id is asked for.
+const Last = "last"
+
+// RunOptions describe a new run.
+type RunOptions struct {
+	// ID names the run. The default is made from the time. One that is taken gives ErrExists.
+	ID     string
+	Inputs map[string]string
+	// Reuse names an earlier run. Each of its model replies whose turn key is unchanged is taken
+	// over, free of charge.
+	Reuse string
+	// Chat makes a run of many asks, with no goal of its own. Create it, then call Ask.
+	Chat bool
+	// Dir is the workspace, unless the agent names one. The default is the current folder.
+	Dir string
+	// Tag is kept with the run, for finding it again.
+	Tag string
+	// Row places the run in a batch, in place of any earlier run of that row.
+	Row Row
+
+	Attendance
+}
+
+// Row is a run's place in a batch.
+type Row struct {
+	Batch, Key string
+	Position   int // from 1
+}
+
+// Attendance is how a program attends a run while it works on it. None of it is stored.
+type Attendance struct {
+	// OnEvent is told of the run's events, one at a time, after they are saved. The run waits for it
+	// to return, so it must not wait for an Edit of the same run.
+	OnEvent func(Event)
+	// Approve answers the questions that are for a person. It is called concurrently when several
+	// wait, and its context ends when the question has been answered elsewhere. After an error the
+	// question stays open.
+	Approve func(context.Context, Question) (Verdict, error)
+	// WaitForPeople keeps a run that only waits for a person alive, for an Edit to answer, where it
+	// would otherwise pause.
+	WaitForPeople bool
+	// Wait is how long a call waits for a provider that is down, beyond the model's retries.
+	Wait time.Duration
+	// Purse caps the cost of this run together with the others that share it.
+	Purse Purse
+	// Recall answers model calls by turn key, as RunOptions.Reuse does from a stored run.
+	Recall func(key string) (presets.Reply, bool)
+}
+
+// Run works on an agent's goal until the run is over or paused. Cancelling the context pauses it.
+//
+// How the run went is in the Result, and is no error. An error without a Result means that there is
+// no run; with one, that the store failed under it, and that it can be resumed.
+func (e *Engine) Run(ctx context.Context, agent *config.Agent, options RunOptions) (*Result, error) {
+	r, err := e.create(ctx, agent, options, false)
+	if err != nil {
+		return nil, err
+	}
+	return r.work(ctx)
+}
+
+// Create stores a new run without starting it, and returns its id for Resume, Ask or Edit.
+func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOptions) (string, error) {
+	r, err := e.create(ctx, agent, options, true)
+	if err != nil {
+		return "", err
+	}
+	r.putDown()
+	return r.id(), nil
+}
+
+var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+
+func newID() string {
+	return time.Now().Format("060102-150405-") + strings.ToLower(rand.Text()[:10])
+}
+
+func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, held bool) (*run, error) {
+	if id := options.ID; id != "" && (!validID.MatchString(id) || len(id) > 128 || id == Last) {
+		return nil, fmt.Errorf("%q cannot be a run's id: use up to 128 letters, digits, dots, dashes and underscores, and not %q", id, Last)
+	}
+	t, err := e.teamOf(agent)
+	if err == nil && !held {
+		err = t.ready()
+	}
+	if err != nil {
+		return nil, err
+	}
+	start := rules.Start{Run: options.ID, Dir: cmp.Or(options.Dir, e.dir), Held: held, Chat: options.Chat}
+	if start.Run == "" {
+		start.Run = newID()
+	}
+	if err := t.admit(&start, options.Inputs); err != nil {
+		return nil, err
+	}
+	if options.Reuse != "" {
+		earlier, err := e.find(ctx, options.Reuse)
+		if err != nil {
+			return nil, err
+		}
+		start.Reuse = earlier.ID
+	}
+	r := e.newRun(newView(e, t), options.Attendance)
+	if _, err := r.step(rules.Input{Kind: rules.Started, Start: &start}); err != nil {
+		return nil, err
+	}
+	identity := journal.Identity{
+		ID: start.Run, Format: rules.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: t.fingerprint(),
+		Tag: options.Tag, Batch: options.Row.Batch, Row: options.Row.Key, Position: options.Row.Position,
+	}
+	err = r.save(func(c journal.Commit) (err error) {
+		r.lease, err = e.store.Create(ctx, identity, t.body, c)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("run %s: %w", start.Run, err)
+	}
+	return r, nil
+}
+
+// admit gives a new run its inputs as they are stored, if they are all that it needs.
+func (t *team) admit(start *rules.Start, inputs map[string]string) error {
+	start.Inputs = make(map[string]string, len(inputs))
+	given := make(map[string]string, len(inputs))
+	for name, value := range inputs {
+		if other, twice := given[presets.InputKey(name)]; twice {
+			return fmt.Errorf("inputs %q and %q are the same input: give one", min(name, other), max(name, other))
+		}
+		start.Inputs[t.redact(name)], given[presets.InputKey(name)] = t.redact(value), name
+	}
+	if missing := t.Missing(*start); len(missing) > 0 {
+		return fmt.Errorf("agent %s needs a value for the input %s", t.Agent.Name, strings.Join(missing, ", "))
+	}
+	if !start.Chat && t.Agent.Goal == "" && len(t.Agent.Tasks) == 0 {
+		return fmt.Errorf("agent %s needs a goal", t.Agent.Name)
+	}
+	return nil
+}

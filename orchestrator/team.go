@@ -1,0 +1,203 @@
+package orchestrator
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/script"
+)
+
+// team is an agent as it is stored with its runs, made ready to run.
+type team struct {
+	*rules.Program
+	body        []byte
+	digest      string
+	fingerprint func() string
+	scripts     map[string]*script.Script
+	secrets     []string
+
+	// ready builds the models and finds what the Engine lacks. Only running needs it.
+	ready  func() error
+	models map[string]presets.Model
+}
+
+// minSecret keeps placeholder keys, such as "EMPTY", from being blanked out of ordinary text.
+const minSecret = 8
+
+// teamOf prepares an agent, or finds it prepared.
+func (e *Engine) teamOf(agent *config.Agent) (*team, error) {
+	given, err := json.Marshal(agent)
+	if err != nil {
+		return nil, fmt.Errorf("agent %s cannot be stored: %w", agent.Name, err)
+	}
+	if t, ok := e.teams.get(digestOf(given)); ok {
+		return t, nil
+	}
+	resolved, err := agent.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(resolved)
+	if err != nil {
+		return nil, err
+	}
+	t, err := e.newTeam(body)
+	if err == nil {
+		e.teams.put(digestOf(given), t)
+	}
+	return t, err
+}
+
+func (e *Engine) storedTeam(ctx context.Context, digest string) (*team, error) {
+	if t, ok := e.teams.get(digest); ok {
+		return t, nil
+	}
+	body, err := e.store.Agent(ctx, digest)
+	if err != nil {
+		return nil, fmt.Errorf("read its agent: %w", err)
+	}
+	if digestOf(body) != digest {
+		return nil, errors.New("its stored agent is damaged")
+	}
+	t, err := e.newTeam(body)
+	if err == nil {
+		e.teams.put(digest, t)
+	}
+	return t, err
+}
+
+func digestOf(body []byte) string {
+	digest := sha256.Sum256(body)
+	return hex.EncodeToString(digest[:12])
+}
+
+// newTeam always starts from the stored form, so that a resumed run has the very agent it began
+// with. It does not check the agent again: a later version's stricter checks must not lock old runs.
+func (e *Engine) newTeam(body []byte) (*team, error) {
+	agent, decoder := &config.Agent{}, json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber() // a seed among the params may be too long for a float
+	if err := decoder.Decode(agent); err != nil {
+		return nil, err
+	}
+	program, err := rules.Compile(agent)
+	if err != nil {
+		return nil, err
+	}
+	t := &team{
+		Program: program, body: body, digest: digestOf(body), fingerprint: sync.OnceValue(program.Fingerprint),
+		scripts: map[string]*script.Script{},
+	}
+	for name, preset := range agent.Presets {
+		if len(preset.Script) > 0 {
+			t.scripts[name] = script.New(preset.Script)
+		}
+	}
+	for _, name := range agent.SecretNames() {
+		if secret := strings.TrimSpace(os.Getenv(name)); len(secret) >= minSecret {
+			t.secrets = append(t.secrets, secret)
+		}
+	}
+	t.ready = sync.OnceValue(func() error { return e.equip(t) })
+	return t, nil
+}
+
+func (e *Engine) equip(t *team) error {
+	problems := []error{e.box.Check(t.Agent)}
+	t.models = map[string]presets.Model{}
+	checks := slices.Clone(t.Agent.Checks)
+	for _, role := range t.Agent.Roles {
+		checks = append(checks, role.Checks...)
+	}
+	for _, check := range checks {
+		if check.Custom != "" && e.options.Checks[check.Custom] == nil {
+			problems = append(problems, fmt.Errorf("check %q is not registered: a Go program gives it in Options.Checks", check.Custom))
+		}
+	}
+	for _, preset := range t.Agent.PresetsInUse() {
+		for name := t.Agent.Presets[preset].Model; name != ""; name = t.Agent.Models[name].Fallback {
+			if _, known := t.models[name]; !known {
+				var err error
+				t.models[name], err = e.models.get(e.options, t.Agent.Models[name])
+				problems = append(problems, err)
+			}
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// redact blanks the agent's keys out of a text that came from outside, and makes it valid UTF-8.
+func (t *team) redact(text string) string {
+	for _, secret := range t.secrets {
+		text = strings.ReplaceAll(text, secret, "[redacted]")
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// models builds each distinct model once, so that every agent and run shares its limits.
+type models struct {
+	mutex sync.Mutex
+	built map[string]presets.Model
+}
+
+func (m *models) get(options Options, settings config.Model) (presets.Model, error) {
+	if settings.Provider == config.Custom {
+		if model := options.Models[settings.Model]; model != nil {
+			return model, nil
+		}
+		return nil, fmt.Errorf("model custom/%s is not registered: a Go program gives it in Options.Models", settings.Model)
+	}
+	if options.NewModel == nil {
+		return nil, fmt.Errorf("model %s/%s needs Options.NewModel, such as providers.New", settings.Provider, settings.Model)
+	}
+	settings.Price, settings.Fallback = nil, "" // they are the engine's business
+	key, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if model := m.built[string(key)]; model != nil {
+		return model, nil
+	}
+	model, err := options.NewModel(settings)
+	if err != nil {
+		return nil, err
+	}
+	if m.built == nil {
+		m.built = map[string]presets.Model{}
+	}
+	m.built[string(key)] = model
+	return model, nil
+}
+
+// Ready reports what would keep this Engine from running an agent: mistakes in it, and models,
+// tools or checks that are not registered.
+func (e *Engine) Ready(agent *config.Agent) error {
+	t, err := e.teamOf(agent)
+	if err != nil {
+		return err
+	}
+	return t.ready()
+}
+
+// Fingerprint changes when an agent would do its work another way: other prompts, models, roles,
+// checks or tasks. Limits, addresses, keys and prices leave it alone. Each run keeps its agent's.
+func (e *Engine) Fingerprint(agent *config.Agent) (string, error) {
+	t, err := e.teamOf(agent)
+	if err != nil {
+		return "", err
+	}
+	return t.fingerprint(), nil
+}

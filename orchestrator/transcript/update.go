@@ -1,0 +1,155 @@
+package transcript
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/presets"
+)
+
+// Update records a transcript again, as a real run on the engine that pays only for the turns that
+// have changed. The user's edits and verdicts are repeated, except for approvals of shell commands,
+// which may be other commands now and go to attendance.Approve. A run that a fault pauses leaves the
+// transcript as it was.
+func (p *Player) Update(ctx context.Context, engine *orchestrator.Engine, path string, attendance orchestrator.Attendance) error {
+	old, err := read(path)
+	if err != nil {
+		return err
+	}
+	program, err := p.program(old)
+	if err != nil {
+		return err
+	}
+	_, _ = p.play(old) // for the keys of hand-written turns, as far as they still hold
+	r := newRerun(engine, old, attendance.Approve)
+	attendance.Recall, attendance.Approve = r.recall, r.approve
+	listener := attendance.OnEvent
+	attendance.OnEvent = func(e orchestrator.Event) {
+		if r.note(e); listener != nil {
+			listener(e)
+		}
+	}
+	result, err := engine.Run(ctx, program.Agent, orchestrator.RunOptions{Inputs: convert[string](old.Inputs), Chat: old.Chat, Attendance: attendance})
+	for err == nil && result.Halt == nil && r.editOnce(ctx, result.Run) {
+		result, err = engine.Resume(ctx, result.Run, orchestrator.ResumeOptions{Attendance: attendance})
+	}
+	if err != nil {
+		return err
+	}
+	if result.Halt != nil || result.Status == orchestrator.Paused && old.Expect.Status != paused {
+		return fmt.Errorf("%s was left as it was, because run %s paused: %s", path, result.Run, result.Error)
+	}
+	f, err := fromRun(ctx, engine, result.Run, filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	f.keepAssertions(old)
+	return f.write(path)
+}
+
+// keepAssertions carries each prompt_contains over to the same turn of its preset.
+func (f *file) keepAssertions(old *file) {
+	assertions := map[string][][]text{}
+	for _, t := range old.Turns {
+		assertions[t.Preset] = append(assertions[t.Preset], t.PromptContains)
+	}
+	for i, t := range f.Turns {
+		if left := assertions[t.Preset]; len(left) > 0 {
+			f.Turns[i].PromptContains, assertions[t.Preset] = left[0], left[1:]
+		}
+	}
+}
+
+// rerun stands in for the past while a transcript is recorded again.
+type rerun struct {
+	engine  *orchestrator.Engine
+	replies map[string]presets.Reply
+	person  func(context.Context, orchestrator.Question) (orchestrator.Verdict, error)
+
+	mutex    sync.Mutex
+	run      string
+	taken    int // replies so far
+	edits    []timedEdit
+	verdicts map[int][]orchestrator.Verdict // by task
+}
+
+// timedEdit is an edit, and how many replies came before it.
+type timedEdit struct {
+	orchestrator.Edit
+	after int
+}
+
+func newRerun(engine *orchestrator.Engine, old *file, person func(context.Context, orchestrator.Question) (orchestrator.Verdict, error)) *rerun {
+	r := &rerun{engine: engine, person: person, replies: map[string]presets.Reply{}, verdicts: map[int][]orchestrator.Verdict{}}
+	replies, usingTools := 0, map[int]bool{}
+	for _, t := range old.Turns {
+		switch {
+		case t.Preset != "":
+			replies, usingTools[t.Task] = replies+1, len(t.ToolCalls) > 0 && t.ToolCalls[0].Name != "task"
+			if in, _ := t.input(); t.Key != "" && !t.Signed {
+				r.replies[t.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff}
+			}
+		case t.Edit == nil:
+		case t.Edit.Op != rules.EditApprove && t.Edit.Op != rules.EditReject:
+			r.edits = append(r.edits, timedEdit{orchestrator.Edit(*t.Edit.rule()), replies})
+		case !usingTools[t.Edit.Task]:
+			verdict := orchestrator.Verdict{Approve: t.Edit.Op == rules.EditApprove, Note: string(t.Edit.Text)}
+			r.verdicts[t.Edit.Task] = append(r.verdicts[t.Edit.Task], verdict)
+		}
+	}
+	return r
+}
+
+func (r *rerun) note(e orchestrator.Event) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.run = e.Run; e.Kind == orchestrator.EventReply {
+		r.taken++
+	}
+}
+
+// recall is called ahead of each model call, which is when the edits that are due are made.
+func (r *rerun) recall(key string) (presets.Reply, bool) {
+	for {
+		r.mutex.Lock()
+		run, due := r.run, len(r.edits) > 0 && r.edits[0].after <= r.taken && r.edits[0].Op != rules.EditAsk
+		r.mutex.Unlock()
+		if !due || !r.editOnce(context.Background(), run) {
+			reply, ok := r.replies[key]
+			return reply, ok
+		}
+	}
+}
+
+// editOnce makes the next edit, and reports whether there was one.
+func (r *rerun) editOnce(ctx context.Context, run string) bool {
+	r.mutex.Lock()
+	if len(r.edits) == 0 {
+		r.mutex.Unlock()
+		return false
+	}
+	next := r.edits[0]
+	r.edits = r.edits[1:]
+	r.mutex.Unlock()
+	_, _ = r.engine.Edit(ctx, run, next.Edit) // one that no longer applies drops out of the transcript
+	return true
+}
+
+func (r *rerun) approve(ctx context.Context, q orchestrator.Question) (orchestrator.Verdict, error) {
+	r.mutex.Lock()
+	if left := r.verdicts[q.Task]; len(left) > 0 && q.Kind != orchestrator.AboutShell {
+		r.verdicts[q.Task] = left[1:]
+		r.mutex.Unlock()
+		return left[0], nil
+	}
+	r.mutex.Unlock()
+	if r.person == nil {
+		return orchestrator.Verdict{}, errors.New("nobody is there to answer")
+	}
+	return r.person(ctx, q)
+}

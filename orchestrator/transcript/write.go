@@ -1,0 +1,155 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"gopkg.in/yaml.v3"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/internal/rules"
+)
+
+// Export returns the transcript of a stored run, with its agent's path relative to a folder.
+func Export(ctx context.Context, engine *orchestrator.Engine, run, folder string) ([]byte, error) {
+	f, err := fromRun(ctx, engine, run, folder)
+	if err != nil {
+		return nil, err
+	}
+	return f.encode()
+}
+
+// Record writes the transcript of a stored run to a file, which it replaces whole or not at all.
+func Record(ctx context.Context, engine *orchestrator.Engine, run, path string) error {
+	f, err := fromRun(ctx, engine, run, filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return f.write(path)
+}
+
+func (f *file) write(path string) error {
+	data, err := f.encode()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o666)
+}
+
+func (f *file) encode() ([]byte, error) {
+	var data bytes.Buffer
+	encoder := yaml.NewEncoder(&data)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(f); err != nil {
+		return nil, err
+	}
+	err := encoder.Close()
+	return data.Bytes(), err
+}
+
+func fromRun(ctx context.Context, engine *orchestrator.Engine, run, folder string) (*file, error) {
+	history, err := engine.History(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	agent := history.Agent
+	if agent.File == "" {
+		return nil, fmt.Errorf("run %s has an agent that was built in code, and a transcript needs an agent file", history.Result.Run)
+	}
+	if folder, err = filepath.Abs(folder); err != nil {
+		return nil, err
+	}
+	relative, err := filepath.Rel(folder, agent.File)
+	if err != nil {
+		return nil, err
+	}
+	program, err := rules.Compile(agent)
+	if err != nil {
+		return nil, err
+	}
+	start := history.Records[0].Start
+	f := &file{
+		Format: Format, Agent: filepath.ToSlash(relative), Goal: text(agent.Overrides.Goal), Model: agent.Overrides.Model,
+		Limits: agent.Overrides.Limits, Inputs: convert[text](start.Inputs), Chat: start.Chat, Held: start.Held && !start.Chat,
+		Expect: expectationOf(history.Result), Sources: convert[text](program.Sources()),
+	}
+	state := rules.New(program)
+	state.Unspoken = true
+	for _, record := range history.Records {
+		if record.Kind != rules.Started {
+			call, _ := state.CallFor(record.Task)
+			f.Turns = append(f.Turns, turnOf(record.Input, call))
+		}
+		if err := state.Replay(record); err != nil {
+			return nil, err
+		}
+	}
+	if state.Status == rules.Running {
+		f.Turns, f.Expect.Status = append(f.Turns, turn{Run: paused, Cause: "it was exported while under way"}), paused
+	}
+	return f, nil
+}
+
+func convert[To, From ~string](values map[string]From) map[string]To {
+	converted := make(map[string]To, len(values))
+	for name, value := range values {
+		converted[name] = To(value)
+	}
+	return converted
+}
+
+func turnOf(in rules.Input, call rules.Call) turn {
+	t := turn{Task: in.Task, Failed: in.Failed}
+	switch in.Kind {
+	case rules.Replied:
+		t.Preset, t.Key, t.Model, t.CutOff = call.Preset, in.Key, in.Fallback, in.CutOff
+		for _, c := range in.ToolCalls {
+			t.ToolCalls, t.Signed = append(t.ToolCalls, toolCall{text(c.Name), arguments(c.Args)}), len(in.Raw) > 0
+		}
+		if in.Text != "" || len(in.ToolCalls) == 0 {
+			t.Reply = new(text(in.Text))
+		}
+	case rules.Refused:
+		t.Preset, t.Fault = call.Preset, text(cmp.Or(in.Text, "the request was refused"))
+	case rules.Exited:
+		t.Preset, t.Result = call.Preset, new(text(in.Text))
+	case rules.ToolRan:
+		t.Tool, t.Result = toolName(call), new(text(in.Text))
+	case rules.Checked:
+		t.Check, t.Result = checkName(call), new(text(in.Text))
+	case rules.Edited:
+		e := in.Edit
+		t.Edit = &edit{Op: e.Op, Task: e.Task, Title: text(e.Title), Role: e.Role, Tool: e.Tool, Text: text(e.Text)}
+	case rules.Pausing:
+		t.Run, t.Cause = paused, text(in.Text)
+	default:
+		t.Run, t.Limits = resumed, in.Limits
+	}
+	return t
+}
+
+func toolName(call rules.Call) string { return cmp.Or(call.Tool.Name, "(unnamed)") }
+
+// checkName leaves out the folder of a program, which differs from machine to machine.
+func checkName(call rules.Call) string {
+	if len(call.Check.Command) == 0 {
+		return call.Check.Custom
+	}
+	return filepath.Base(call.Check.Command[0])
+}
+
+func expectationOf(result *orchestrator.Result) expectation {
+	expect := expectation{Status: string(result.Status), Answer: new(text(result.Answer))}
+	for _, t := range result.Tasks {
+		expect.Tasks = append(expect.Tasks, expectedTask{ID: t.ID, Status: new(string(t.Status)), Attempts: new(t.Attempts)})
+	}
+	return expect
+}
