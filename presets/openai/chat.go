@@ -9,21 +9,20 @@ import (
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 
+	"github.com/baton/baton/config"
 	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/internal/grammar"
 	"github.com/baton/baton/presets/internal/wire"
 )
 
 func (m *model) completeChat(ctx context.Context, request presets.Request) (presets.Reply, error) {
-	reader := &chatReader{owner: m.chatOwner(), draft: wire.Draft{OnText: request.OnText}, tools: len(request.Tools) > 0}
+	reader := &chatReader{owner: m.owner(chatAPI), draft: wire.Draft{OnText: request.OnText}, tools: len(request.Tools) > 0}
 	return m.endpoint.Call(ctx, reader, func(ctx context.Context) (response *http.Response, err error) {
 		// The SDK's own stream knows only OpenAI's dialect, so the response is read here.
 		err = m.chat.NewStreaming(ctx, m.chatParams(request), option.WithResponseInto(&response)).Err()
 		return response, err
 	})
 }
-
-// chatOwner names the model too: one server refuses the fields that another demands.
-func (m *model) chatOwner() string { return chatAPI + "/" + m.Model.Model }
 
 func (m *model) chatParams(request presets.Request) sdk.ChatCompletionNewParams {
 	params := sdk.ChatCompletionNewParams{
@@ -47,6 +46,11 @@ func (m *model) chatParams(request presets.Request) sdk.ChatCompletionNewParams 
 	if schema, strict := m.schema(request); schema != nil {
 		params.ResponseFormat.OfJSONSchema = &sdk.ResponseFormatJSONSchemaParam{
 			JSONSchema: sdk.ResponseFormatJSONSchemaJSONSchemaParam{Name: schemaName, Schema: schema, Strict: sdk.Bool(strict)},
+		}
+	} else if m.Provider == config.LlamaCpp && request.Legal != nil && len(request.Tools) == 0 {
+		// llama.cpp refuses a grammar beside tools, for which it builds its own.
+		if rules := grammar.Of(*request.Legal); rules != "" {
+			extra["grammar"] = rules
 		}
 	}
 	maps.Copy(extra, m.Params)
@@ -82,7 +86,7 @@ type chatKept struct {
 }
 
 func (m *model) assistantMessage(message presets.Message) sdk.ChatCompletionMessageParamUnion {
-	kept := wire.Kept[chatKept](m.chatOwner(), message.Raw)
+	kept := wire.Kept[chatKept](m.owner(chatAPI), message.Raw)
 	assistant := sdk.AssistantMessage(message.Text)
 	assistant.OfAssistant.SetExtraFields(kept.Fields)
 	for i, call := range message.ToolCalls {

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/presets"
@@ -28,8 +29,9 @@ const (
 
 type model struct {
 	config.Model
-	endpoint *wire.Endpoint
-	chat     sdk.ChatCompletionService
+	endpoint  *wire.Endpoint
+	chat      sdk.ChatCompletionService
+	responses responses.ResponseService
 }
 
 // New returns a model of provider openai or llamacpp. It makes one try per call.
@@ -52,15 +54,23 @@ func New(settings config.Model) (presets.Model, error) {
 		option.WithMaxRetries(0),
 	}
 	return &model{
-		Model:    settings,
-		endpoint: endpoint,
-		chat:     sdk.NewChatCompletionService(options...),
+		Model:     settings,
+		endpoint:  endpoint,
+		chat:      sdk.NewChatCompletionService(options...),
+		responses: responses.NewResponseService(options...),
 	}, nil
 }
 
 func (m *model) Complete(ctx context.Context, request presets.Request) (presets.Reply, error) {
+	// OpenAI's reasoning models take tools only through the Responses API.
+	if m.API == responsesAPI || (m.API == "" && m.atOpenAI() && len(request.Tools) > 0) {
+		return m.completeResponse(ctx, request)
+	}
 	return m.completeChat(ctx, request)
 }
+
+// owner marks a Raw with the model as well as the API: one server refuses what another demands.
+func (m *model) owner(api string) string { return api + "/" + m.Model.Model }
 
 func (m *model) atOpenAI() bool {
 	return strings.HasSuffix("."+m.endpoint.Hostname(), ".api.openai.com")

@@ -7,6 +7,8 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/anthropic"
+	"github.com/baton/baton/presets/ollama"
 	"github.com/baton/baton/presets/openai"
 )
 
@@ -29,6 +31,10 @@ func build(settings config.Model) (presets.Model, error) {
 	switch settings.Provider {
 	case config.OpenAI, config.LlamaCpp:
 		return openai.New(settings)
+	case config.Anthropic:
+		return anthropic.New(settings)
+	case config.Ollama:
+		return ollama.New(settings)
 	}
 	return nil, fmt.Errorf("unknown provider %q; use %s, %s, %s or %s",
 		settings.Provider, config.OpenAI, config.Anthropic, config.Ollama, config.LlamaCpp)

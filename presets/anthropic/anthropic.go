@@ -1,0 +1,135 @@
+// Package anthropic calls Anthropic's Messages API.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/internal/wire"
+)
+
+const (
+	address = "https://api.anthropic.com"
+	// The API demands a limit, and counts thinking against it.
+	defaultOutputTokens = 16384
+)
+
+type model struct {
+	config.Model
+	endpoint *wire.Endpoint
+	messages sdk.MessageService
+}
+
+// New returns a model of provider anthropic. It makes one try per call.
+func New(settings config.Model) (presets.Model, error) {
+	endpoint, err := wire.NewEndpoint(settings, address)
+	if err != nil {
+		return nil, err
+	}
+	return &model{Model: settings, endpoint: endpoint, messages: sdk.NewMessageService(
+		option.WithoutEnvironmentDefaults(),
+		option.WithoutOpenTelemetry(),
+		option.WithBaseURL(endpoint.Root("/messages", "/v1")),
+		option.WithHTTPClient(endpoint),
+		option.WithMaxRetries(0),
+	)}, nil
+}
+
+func (m *model) Complete(ctx context.Context, request presets.Request) (presets.Reply, error) {
+	reader := &reader{owner: m.owner(), tools: len(request.Tools) > 0, draft: wire.Draft{OnText: request.OnText}}
+	return m.endpoint.Call(ctx, reader, func(ctx context.Context) (response *http.Response, err error) {
+		err = m.messages.NewStreaming(ctx, m.params(request), option.WithResponseInto(&response)).Err()
+		return response, err
+	})
+}
+
+func (m *model) owner() string { return config.Anthropic + "/" + m.Model.Model }
+
+func (m *model) params(request presets.Request) sdk.MessageNewParams {
+	params := sdk.MessageNewParams{Model: sdk.Model(m.Model.Model), MaxTokens: int64(cmp.Or(m.MaxOutputTokens, defaultOutputTokens))}
+	system, messages := wire.Conversation(request, m.FoldSystem)
+	if system != "" {
+		params.System = []sdk.TextBlockParam{{Text: system, CacheControl: sdk.NewCacheControlEphemeralParam()}}
+	}
+	// A cache write costs extra, so the messages are cached only where more calls will follow.
+	if len(request.Tools) > 0 || len(messages) > 1 {
+		params.CacheControl = sdk.NewCacheControlEphemeralParam()
+	}
+	// The results of one reply's tool calls, and any text after them, make one user turn.
+	var turn []sdk.ContentBlockParamUnion
+	for i, message := range messages {
+		blocks := m.blocks(message)
+		if message.Speaker != presets.Assistant {
+			turn = append(turn, blocks...)
+			if i+1 == len(messages) || messages[i+1].Speaker == presets.Assistant {
+				params.Messages, turn = append(params.Messages, sdk.NewUserMessage(turn...)), nil
+			}
+		} else if len(blocks) > 0 {
+			params.Messages = append(params.Messages, sdk.NewAssistantMessage(blocks...))
+		}
+	}
+	for _, tool := range request.Tools {
+		function := &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description)}
+		function.SetExtraFields(map[string]any{"input_schema": wire.Parameters(tool)})
+		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: function})
+	}
+	if wire.Structured(m.Model, request, true) {
+		if schema := wire.StrictSchema(request.Schema); schema != nil {
+			params.OutputConfig.SetExtraFields(map[string]any{"format": map[string]any{"type": "json_schema", "schema": schema}})
+		}
+	}
+	params.SetExtraFields(m.Params)
+	return params
+}
+
+// Another provider, such as a fallback, may have made ids that this one refuses.
+var notInID = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
+func toolID(id string) string { return notInID.ReplaceAllString(id, "_") }
+
+func (m *model) blocks(message presets.Message) (blocks []sdk.ContentBlockParamUnion) {
+	if message.Speaker == presets.ToolResult {
+		result := sdk.NewToolResultBlock(toolID(message.CallID), message.Text, message.Failed)
+		if wire.Blank(message.Text) {
+			result.OfToolResult.Content = nil
+		}
+		return append(blocks, result)
+	}
+	text, calls := message.Text, message.ToolCalls
+	addText := func(length int) {
+		length = min(length, len(text))
+		if !wire.Blank(text[:length]) {
+			blocks = append(blocks, sdk.NewTextBlock(text[:length]))
+		}
+		text = text[length:]
+	}
+	addCalls := func(count int) {
+		count = min(count, len(calls))
+		for _, call := range calls[:count] {
+			blocks = append(blocks, sdk.NewToolUseBlock(toolID(call.ID), wire.Arguments(call), call.Name))
+		}
+		calls = calls[count:]
+	}
+	for _, block := range wire.Kept[[]keptBlock](m.owner(), message.Raw) {
+		switch block.Type {
+		case "thinking":
+			blocks = append(blocks, sdk.NewThinkingBlock(block.Signature, block.Thinking))
+		case "redacted_thinking":
+			blocks = append(blocks, sdk.NewRedactedThinkingBlock(block.Data))
+		case "text":
+			addText(block.Length)
+		case "tool_use":
+			addCalls(1)
+		}
+	}
+	addText(len(text))
+	addCalls(len(calls))
+	return blocks
+}

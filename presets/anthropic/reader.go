@@ -1,0 +1,96 @@
+package anthropic
+
+import (
+	"encoding/json"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/presets/internal/wire"
+)
+
+// keptBlock is one block of a reply that thought. Thinking must go back unchanged and in its place;
+// the other blocks keep only their place, since the message holds their content.
+type keptBlock struct {
+	Type      string `json:"type"`
+	Thinking  string `json:"thinking,omitempty"`
+	Signature string `json:"signature,omitempty"`
+	Data      string `json:"data,omitempty"`
+	Length    int    `json:"length,omitempty"` // of a text
+}
+
+type reader struct {
+	owner   string
+	tools   bool
+	draft   wire.Draft
+	message sdk.Message
+	whole   bool
+}
+
+func (r *reader) Read(data []byte) error {
+	if string(data) == wire.Done {
+		return nil
+	}
+	var event sdk.MessageStreamEventUnion
+	if err := json.Unmarshal(data, &event); err != nil {
+		return err
+	}
+	switch event.Type {
+	case "message": // not streamed
+		r.whole = true
+		if err := json.Unmarshal(data, &r.message); err != nil {
+			return err
+		}
+		for _, block := range r.message.Content {
+			r.draft.Write(block.Text)
+			r.draft.Count(len(block.Input) + len(block.Thinking))
+		}
+		return r.draft.Err()
+	case "content_block_start":
+		r.draft.Count(len(data))
+		r.draft.Write(event.ContentBlock.Text)
+	case "content_block_delta":
+		r.draft.Write(event.Delta.Text)
+		r.draft.Count(len(event.Delta.PartialJSON) + len(event.Delta.Thinking) + len(event.Delta.Signature))
+	case "message_stop":
+		r.whole = true
+	}
+	if err := r.draft.Err(); err != nil {
+		return err
+	}
+	// The closing events would only rebuild raw JSON, replacing arguments that are malformed.
+	if event.Type == "content_block_stop" || event.Type == "message_stop" {
+		return nil
+	}
+	return r.message.Accumulate(event)
+}
+
+func (r *reader) Reply() (reply presets.Reply, err error) {
+	if !r.whole {
+		return reply, wire.ErrBrokenOff
+	}
+	switch r.message.StopReason {
+	case "refusal":
+		return reply, wire.Declined("the reply was stopped as a refusal")
+	case "max_tokens", "model_context_window_exceeded", "pause_turn":
+		reply.CutOff = true
+	}
+	reply.Text = r.draft.Text()
+	if usage := r.message.Usage; usage.InputTokens+usage.OutputTokens > 0 {
+		read, written := int(usage.CacheReadInputTokens), int(usage.CacheCreationInputTokens)
+		reply.Usage = &presets.Usage{Input: int(usage.InputTokens) + read + written, Output: int(usage.OutputTokens), CacheRead: read, CacheWrite: written}
+	}
+	var kept []keptBlock
+	thought := false
+	for _, block := range r.message.Content {
+		if block.Type == "tool_use" {
+			reply.ToolCalls = append(reply.ToolCalls, presets.ToolCall{ID: block.ID, Name: block.Name, Args: string(block.Input)})
+		}
+		thought = thought || block.Signature != "" || block.Data != ""
+		kept = append(kept, keptBlock{Type: block.Type, Thinking: block.Thinking, Signature: block.Signature, Data: block.Data, Length: len(block.Text)})
+	}
+	if thought && r.tools && !reply.CutOff {
+		reply.Raw, err = wire.Keep(r.owner, kept)
+	}
+	return reply, err
+}

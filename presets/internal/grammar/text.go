@@ -1,0 +1,87 @@
+package grammar
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// The insides of character classes.
+const (
+	blanks  = `\x00-\x20\x7F-\xA0\u1680\u2000-\u200F\u2028-\u202F\u205F\u2060\u3000\uFEFF`
+	pipes   = `|\uFF5C`
+	breaks  = `\x00-\x1F\x85\u2028\u2029`
+	letters = `\u00C0-\u167F\u1681-\u1FFF\u3041-\uD7A3`
+	// padding may stand between a bracket and its word without hiding the tag from the parser.
+	padding = ` \t/*_\x5C\x60`
+	openers = `\x5B<`
+)
+
+// tags are what no text may hold: a bracket, any padding, and a word in any letter case.
+var tags = []struct{ bracket, word string }{{"[", "task"}, {"<", "think"}}
+
+// fields may not open a title or a description. No two start with the same letter.
+var fields = []string{"role", "after", "group", "description", "title"}
+
+// textRules defines text, description and title. GBNF cannot say "anything but", so each is spelt
+// out as an automaton with a rule for each state.
+var textRules = sync.OnceValue(func() string {
+	var w writer
+	w.tagless("any", "", padding+`\n\r`)
+	w.tagless("line", pipes+breaks, ` /*_\x5C\x60`)
+	w.rule("text", "[^"+blanks+pipes+openers+"] any", "any-tag")
+	w.fieldless("description", "any", "")
+	w.fieldless("title", "line", pipes+breaks)
+	return w.String()
+})
+
+// tagless defines name as any text, even none, without tags or the banned characters.
+func (w *writer) tagless(name, banned, padding string) {
+	w.rule(name, "("+strings.Join(leaving(name, banned), " | ")+")?")
+	var starts []string
+	for _, tag := range tags {
+		state := func(matched int) string { return fmt.Sprint(name, "-", tag.word, "-", matched) }
+		starts = append(starts, `"`+tag.bracket+`" `+state(0))
+		for i := range tag.word {
+			expected := bothCases(tag.word[i])
+			var ways []string
+			if i+1 < len(tag.word) {
+				ways = append(ways, "["+expected+"] "+state(i+1))
+			}
+			if i == 0 {
+				ways = append(ways, "["+padding+"] "+state(0))
+				expected += padding
+			}
+			w.rule(state(i), "("+strings.Join(append(ways, leaving(name, banned+expected)...), " | ")+")?")
+		}
+	}
+	w.rule(name+"-tag", starts...)
+}
+
+// leaving lists the ways to go on as rest with any character but those excluded.
+func leaving(rest, excluded string) []string {
+	return []string{"[^" + excluded + openers + "] " + rest, rest + "-tag"}
+}
+
+// fieldless defines name as a text of the kind rest that starts with a letter, so with no id and no
+// decoration, and is not a field: a field's name may open it only as a word of a sentence.
+func (w *writer) fieldless(name, rest, banned string) {
+	var starts []string
+	others := letters
+	for letter := byte('a'); letter <= 'z'; letter++ {
+		others += bothCases(letter)
+	}
+	for _, field := range fields {
+		state := func(matched int) string { return fmt.Sprint(name, "-", field, "-", matched) }
+		others = strings.Replace(others, bothCases(field[0]), "", 1)
+		starts = append(starts, "["+bothCases(field[0])+"] "+state(1))
+		for i := 1; i < len(field); i++ {
+			expected := bothCases(field[i])
+			w.rule(state(i), "(["+expected+"] "+state(i+1)+" | "+strings.Join(leaving(rest, banned+expected), " | ")+")?")
+		}
+		w.rule(state(len(field)), `[s,]? " "? [a-z] [a-z ] `+rest)
+	}
+	w.rule(name, append(starts, "["+others+"] "+rest)...)
+}
+
+func bothCases(letter byte) string { return string([]byte{letter, letter - 'a' + 'A'}) }
