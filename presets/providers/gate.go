@@ -17,6 +17,8 @@ const (
 	leastPatience = 2 * time.Minute
 	// firstCoolDown follows the second refusal in a row that names no delay, and then doubles.
 	firstCoolDown = 50 * time.Millisecond
+	// guessedOutput is the tokens booked for a reply until one has been seen.
+	guessedOutput = 256
 )
 
 // gate lets single tries through to a model, within its limits.
@@ -42,8 +44,11 @@ func (g *gate) try(ctx context.Context, request presets.Request) (reply presets.
 	defer g.pace.land()
 	if reply, err = g.model.Complete(ctx, request); err == nil {
 		g.pace.succeeded(flight)
-		if reply.Usage != nil && g.settings.TokensPerMinute > 0 {
-			used := reply.Usage.Input + reply.Usage.Output
+		if g.settings.TokensPerMinute > 0 {
+			used := (size + presets.Message{Text: reply.Text, ToolCalls: reply.ToolCalls}.Bytes()) / presets.BytesPerToken
+			if reply.Usage != nil {
+				used = reply.Usage.Input + reply.Usage.Output
+			}
 			g.tokens.observe(size, used)
 			_, _ = g.limiter.Reserve(ctx, 0, used-booked) // no reason to lose a reply that is paid for
 		}
@@ -134,7 +139,7 @@ func (t *tokenGauge) estimate(size int) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.bytes == 0 {
-		return size / presets.BytesPerToken
+		return size/presets.BytesPerToken + guessedOutput
 	}
 	return int(float64(size) * t.tokens / t.bytes)
 }

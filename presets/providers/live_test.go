@@ -62,7 +62,7 @@ func TestLiveGrammar(t *testing.T) {
 		reply, err := model.Complete(t.Context(), request)
 		t.Logf("cut off: %v, %q", reply.CutOff, reply.Text)
 		reading := parser.Parse(reply.Text)
-		if err != nil || !strings.HasPrefix(reply.Text, "[task") || (!reply.CutOff && len(reading.Problems) > 0) {
+		if err != nil || !strings.HasPrefix(reply.Text, "[task") || (!reply.CutOff && reading.Problem != nil) {
 			t.Errorf("got %+v, %v", reading, err)
 		}
 	}

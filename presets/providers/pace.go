@@ -13,8 +13,8 @@ const (
 	probeEvery = 50
 	// probeCost is how many times longer than a cool-down to work before risking the next.
 	probeCost = 10
-	// maxGrowth bounds the growth of the load at one success.
-	maxGrowth = 0.05
+	// fastGrowth is the growth of the load at each success, well past where it was refused.
+	fastGrowth = 0.05
 	// Past this load the limit that was met is forgotten.
 	freeLoad = 1 << 20
 	maxGap   = 30 * time.Second
@@ -119,7 +119,11 @@ func (p *pace) succeeded(f flight) {
 	}
 	// Growth speeds up with the streak: careful near the limit, quick once that has lifted.
 	p.streak++
-	p.load *= 1 + min(2*(1-cuts[0])*p.streak/(p.patience*p.patience), maxGrowth)
+	if p.streak < 2*p.patience {
+		p.load *= 1 + 2*(1-cuts[0])*p.streak/(p.patience*p.patience)
+	} else {
+		p.load *= 1 + fastGrowth
+	}
 	if p.load > freeLoad {
 		p.load = math.Inf(1)
 	}

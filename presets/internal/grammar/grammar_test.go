@@ -91,7 +91,7 @@ func TestEverySentenceIsALegalReply(t *testing.T) {
 		for range 3000 {
 			reply := s.choice(s.rules["root"])
 			reading := parser.Parse(reply)
-			if len(reading.Problems) > 0 || len(reading.Commands) != strings.Count(reply, "[/task]") {
+			if reading.Problem != nil || len(reading.Commands) != strings.Count(reply, "[/task]") {
 				t.Fatalf("%q reads as %+v", reply, reading)
 			}
 			next, named := 3, map[int]bool{}

@@ -13,7 +13,7 @@ const (
 	breaks  = `\x00-\x1F\x85\u2028\u2029`
 	letters = `\u00C0-\u167F\u1681-\u1FFF\u3041-\uD7A3`
 	// padding may stand between a bracket and its word without hiding the tag from the parser.
-	padding = ` \t/*_\x5C\x60`
+	padding = ` \t\n\r/*_\x5C\x60`
 	openers = `\x5B<`
 )
 
@@ -27,17 +27,18 @@ var fields = []string{"role", "after", "group", "description", "title"}
 // out as an automaton with a rule for each state.
 var textRules = sync.OnceValue(func() string {
 	var w writer
-	w.tagless("any", "", padding+`\n\r`)
-	w.tagless("line", pipes+breaks, ` /*_\x5C\x60`)
+	w.tagless("any")
+	// The bound moves a tiny model on to the role, where it would ramble to the token limit.
+	w.rule("line", "[^"+pipes+breaks+openers+"]{0,100}")
 	w.rule("text", "[^"+blanks+pipes+openers+"] any", "any-tag")
-	w.fieldless("description", "any", "")
-	w.fieldless("title", "line", pipes+breaks)
+	w.fieldless("description", "any")
+	w.fieldless("title", "line")
 	return w.String()
 })
 
-// tagless defines name as any text, even none, without tags or the banned characters.
-func (w *writer) tagless(name, banned, padding string) {
-	w.rule(name, "("+strings.Join(leaving(name, banned), " | ")+")?")
+// tagless defines name as any text, even none, without tags.
+func (w *writer) tagless(name string) {
+	w.rule(name, "("+strings.Join(leaving(name, ""), " | ")+")?")
 	var starts []string
 	for _, tag := range tags {
 		state := func(matched int) string { return fmt.Sprint(name, "-", tag.word, "-", matched) }
@@ -52,20 +53,23 @@ func (w *writer) tagless(name, banned, padding string) {
 				ways = append(ways, "["+padding+"] "+state(0))
 				expected += padding
 			}
-			w.rule(state(i), "("+strings.Join(append(ways, leaving(name, banned+expected)...), " | ")+")?")
+			w.rule(state(i), "("+strings.Join(append(ways, leaving(name, expected)...), " | ")+")?")
 		}
 	}
 	w.rule(name+"-tag", starts...)
 }
 
-// leaving lists the ways to go on as rest with any character but those excluded.
+// leaving lists the ways to go on as rest, a line or any text, with any character but those excluded.
 func leaving(rest, excluded string) []string {
-	return []string{"[^" + excluded + openers + "] " + rest, rest + "-tag"}
+	if rest == "line" {
+		return []string{"[^" + excluded + pipes + breaks + openers + "] line"}
+	}
+	return []string{"[^" + excluded + openers + "] any", "any-tag"}
 }
 
 // fieldless defines name as a text of the kind rest that starts with a letter, so with no id and no
 // decoration, and is not a field: a field's name may open it only as a word of a sentence.
-func (w *writer) fieldless(name, rest, banned string) {
+func (w *writer) fieldless(name, rest string) {
 	var starts []string
 	others := letters
 	for letter := byte('a'); letter <= 'z'; letter++ {
@@ -77,7 +81,7 @@ func (w *writer) fieldless(name, rest, banned string) {
 		starts = append(starts, "["+bothCases(field[0])+"] "+state(1))
 		for i := 1; i < len(field); i++ {
 			expected := bothCases(field[i])
-			w.rule(state(i), "(["+expected+"] "+state(i+1)+" | "+strings.Join(leaving(rest, banned+expected), " | ")+")?")
+			w.rule(state(i), "(["+expected+"] "+state(i+1)+" | "+strings.Join(leaving(rest, expected), " | ")+")?")
 		}
 		w.rule(state(len(field)), `[s,]? " "? [a-z] [a-z ] `+rest)
 	}

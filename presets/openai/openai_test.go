@@ -1,0 +1,42 @@
+package openai
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/presets"
+)
+
+// The requests are built but never sent.
+func TestFieldsFollowTheAddress(t *testing.T) {
+	request := presets.Request{Schema: json.RawMessage(`{"type":"object","properties":{"a":{"type":"string"}},"required":["a"]}`)}
+	for address, want := range map[string]string{
+		"":                                     `{"max_completion_tokens":9,"strict":true}`,
+		"https://x.openai.azure.com/openai/v1": `{"max_completion_tokens":9}`,
+		"https://api.openai.com.example/v1":    `{"max_tokens":9}`,
+	} {
+		built, err := New(config.Model{Provider: config.OpenAI, Model: "m", BaseURL: address, MaxOutputTokens: 9})
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, err := json.Marshal(built.(*model).chatParams(request))
+		if got := gjson.GetBytes(body, "{max_tokens,max_completion_tokens,response_format.json_schema.strict}").Raw; got != want {
+			t.Errorf("at %q got %s, %v, want %s", address, got, err, want)
+		}
+	}
+}
+
+func TestCallsWithOneIndexStayApart(t *testing.T) {
+	var r chatReader
+	for _, id := range []string{"a", "b"} {
+		if err := r.Read([]byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"` + id + `","function":{"name":"f","arguments":{}}}]},"finish_reason":"novel"}]}`)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if reply, err := r.Reply(); err != nil || len(reply.ToolCalls) != 2 || reply.ToolCalls[1] != (presets.ToolCall{ID: "b", Name: "f", Args: "{}"}) {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
