@@ -50,14 +50,23 @@ func TestLiveSchemaAndOverflow(t *testing.T) {
 }
 
 func TestLiveGrammar(t *testing.T) {
-	model := live(t, config.LlamaCpp)
-	for _, forms := range [][]presets.Form{
+	model, whole := live(t, config.LlamaCpp), 0
+	examples := []string{
+		"[task done]1 | Paris[/task]", "[task approve]1 | Paris is right[/task]",
+		"[task]Name the capital of France | role: writer[/task]", "[task finish]Paris[/task]",
+	}
+	for i, forms := range [][]presets.Form{
 		{{Verb: "done", IDs: []int{2}}, {Verb: "fail", IDs: []int{2}}},
 		{{Verb: "approve", IDs: []int{2}}, {Verb: "reject", IDs: []int{2}}},
 		{{Verb: "create", IDs: []int{1, 2}}, {Verb: "retry", IDs: []int{1}}, {Verb: "skip", IDs: []int{1, 2}}},
 		{{Verb: "finish"}},
 	} {
 		request := hello()
+		request.Messages = []presets.Message{
+			{Speaker: presets.User, Text: "The capital of France?"},
+			{Speaker: presets.Assistant, Text: examples[i]},
+			{Speaker: presets.User, Text: "The capital of Italy?"},
+		}
 		request.Legal = &presets.Legal{Forms: forms, Roles: []string{"writer"}, NextID: 3, Room: 9}
 		reply, err := model.Complete(t.Context(), request)
 		t.Logf("cut off: %v, %q", reply.CutOff, reply.Text)
@@ -65,5 +74,11 @@ func TestLiveGrammar(t *testing.T) {
 		if err != nil || !strings.HasPrefix(reply.Text, "[task") || (!reply.CutOff && reading.Problem != nil) {
 			t.Errorf("got %+v, %v", reading, err)
 		}
+		if !reply.CutOff {
+			whole++
+		}
+	}
+	if whole == 0 {
+		t.Error("every reply was cut off")
 	}
 }

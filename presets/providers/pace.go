@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// probeEvery is how many successes bring the load back to where it was refused, so about one
-	// call in this many is refused at a steady limit.
-	probeEvery = 50
+	// probeEvery is how many successes bring the load back to where it was refused, which sets
+	// how often a steady limit is met.
+	probeEvery = 80
 	// probeCost is how many times longer than a cool-down to work before risking the next.
 	probeCost = 10
 	// fastGrowth is the growth of the load at each success, well past where it was refused.
