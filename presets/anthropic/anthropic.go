@@ -53,7 +53,7 @@ func (m *model) Complete(ctx context.Context, request presets.Request) (presets.
 func (m *model) owner() string { return config.Anthropic + "/" + m.Model.Model }
 
 func (m *model) params(request presets.Request) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: sdk.Model(m.Model.Model), MaxTokens: int64(cmp.Or(m.MaxOutputTokens, defaultOutputTokens))}
+	params := sdk.MessageNewParams{Model: m.Model.Model, MaxTokens: int64(cmp.Or(m.MaxOutputTokens, defaultOutputTokens))}
 	system, messages := wire.Conversation(request, m.FoldSystem)
 	if system != "" {
 		params.System = []sdk.TextBlockParam{{Text: system, CacheControl: sdk.NewCacheControlEphemeralParam()}}

@@ -53,7 +53,7 @@ func (r *chatReader) Read(event []byte) error {
 			continue
 		}
 		if failure := choice.Get("error"); failure.IsObject() {
-			return wire.ErrorEvent(failure.Raw)
+			return wire.EventError(failure.Raw)
 		}
 		r.answered = true
 		r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
@@ -168,7 +168,7 @@ func (r *chatReader) Reply() (presets.Reply, error) {
 	case "content_filter", "safety", "recitation", "refusal":
 		return reply, wire.Declined("the reply was filtered")
 	case "error", "abort", "aborted", "insufficient_system_resource", "network_error":
-		return reply, wire.Failure{Fault: presets.Outage, What: "broke off its reply (" + r.finish + ")"}
+		return reply, wire.ReplyError{Fault: presets.Outage, What: "broke off its reply (" + r.finish + ")"}
 	}
 	kept := chatKept{Fields: map[string]any{}, Calls: map[int]json.RawMessage{}}
 	for i, call := range r.calls {

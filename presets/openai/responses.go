@@ -106,7 +106,7 @@ func (r *responseReader) Read(data []byte) error {
 func (r *responseReader) Reply() (reply presets.Reply, err error) {
 	switch status := r.final.Get("status").Str; {
 	case r.final.Get("error").IsObject():
-		return reply, wire.ErrorEvent(r.final.Get("error").Raw)
+		return reply, wire.EventError(r.final.Get("error").Raw)
 	case r.final.Get("incomplete_details.reason").Str == "content_filter":
 		return reply, wire.Declined("the reply was filtered")
 	case status == "incomplete":

@@ -129,6 +129,7 @@ func wantFault(t *testing.T, err error, fault presets.Fault, text string) {
 
 func TestToolLoop(t *testing.T) {
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		request, streamed := hello(), ""
 		request.Tools, request.OnText = []presets.Tool{{Name: "add"}}, func(piece string) { streamed += piece }
 		reply, _, err := d.ask(t, config.Model{}, request, answer{Body: d.start + d.end})
@@ -152,6 +153,7 @@ func TestToolLoop(t *testing.T) {
 
 func TestIncompleteReplies(t *testing.T) {
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		if reply, _, err := d.ask(t, config.Model{}, hello(), answer{Body: d.cutOff}); err != nil || !reply.CutOff {
 			t.Errorf("got %+v, %v, want a cut-off reply", reply, err)
 		}
@@ -175,6 +177,7 @@ func TestKeysGoOnlyWhereTheyBelong(t *testing.T) {
 	elsewhere := modeltest.Start(modeltest.Script(answer{}))
 	defer elsewhere.Close()
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		_, calls, err := d.ask(t, config.Model{}, hello(), answer{Body: d.plain})
 		if err != nil || strings.Contains(fmt.Sprint(calls), "canary") || calls[0].Header.Get("Authorization") != "" {
 			t.Errorf("got %v after %v", err, calls)
@@ -198,6 +201,7 @@ func TestKeysGoOnlyWhereTheyBelong(t *testing.T) {
 func TestStructuredOutput(t *testing.T) {
 	const open = `{"type":"object","properties":{"z":{"type":"integer"},"a":{"type":"string"}},"required":["z","a"]`
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		request := hello()
 		request.Schema = json.RawMessage(open + "}")
 		for on, want := range map[bool]string{true: open + `,"additionalProperties":false}`, false: ""} {

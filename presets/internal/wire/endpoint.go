@@ -162,7 +162,7 @@ func (e *Endpoint) exchange(ctx context.Context, reader Reader, send func(contex
 	response, err := send(ctx)
 	if err != nil {
 		if _, classified := errors.AsType[*presets.Error](err); !classified {
-			err = Failure{presets.Invalid, "could not be sent this request: " + err.Error()}
+			err = ReplyError{presets.Invalid, "could not be sent this request: " + err.Error()}
 		}
 		return presets.Reply{}, err
 	}

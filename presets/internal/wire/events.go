@@ -39,13 +39,13 @@ func readEvents(response *http.Response, alive func(), read func(event []byte) e
 	deliver := func(event []byte) error {
 		source.pending = 0
 		if failed(event) {
-			return ErrorEvent(bytes.Clone(event))
+			return EventError(bytes.Clone(event))
 		}
 		return read(event)
 	}
 	switch first {
 	case '<':
-		return Failure{presets.Setup, "answered with a web page; base_url must be the address of its API, which often ends in /v1"}
+		return ReplyError{presets.Setup, "answered with a web page; base_url must be the address of its API, which often ends in /v1"}
 	case '{', '[':
 		return readValues(body, deliver)
 	}

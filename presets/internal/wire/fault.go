@@ -17,38 +17,38 @@ import (
 	"github.com/baton/baton/presets"
 )
 
-// Failure is a fault that a Reader found. What continues a sentence that starts with the host.
-type Failure struct {
+// ReplyError is a fault that a Reader found. What continues a sentence that starts with the host.
+type ReplyError struct {
 	Fault presets.Fault
 	What  string
 }
 
-func (f Failure) Error() string { return f.What }
+func (f ReplyError) Error() string { return f.What }
 
 // The failures that any Reader may meet.
 var (
-	ErrBrokenOff = Failure{presets.Outage, "broke off its reply"}
-	ErrTooLarge  = Failure{presets.Invalid, fmt.Sprintf("sent a reply of more than %d MiB", presets.MaxReplyBytes>>20)}
+	ErrBrokenOff = ReplyError{presets.Outage, "broke off its reply"}
+	ErrTooLarge  = ReplyError{presets.Invalid, fmt.Sprintf("sent a reply of more than %d MiB", presets.MaxReplyBytes>>20)}
 )
 
 // Declined is the failure of a reply that was refused or filtered.
-func Declined(reason string) Failure {
-	return Failure{presets.Refused, "declined to answer: " + reason}
+func Declined(reason string) ReplyError {
+	return ReplyError{presets.Refused, "declined to answer: " + reason}
 }
 
-// ErrorEvent is the JSON of an error that came inside a successful response.
-type ErrorEvent []byte
+// EventError is the JSON of an error that came inside a successful response.
+type EventError []byte
 
-func (ErrorEvent) Error() string { return "an error inside the response" }
+func (EventError) Error() string { return "an error inside the response" }
 
 func (e *Endpoint) classify(err error) *presets.Error {
 	if classified, ok := errors.AsType[*presets.Error](err); ok {
 		return classified
 	}
-	if failure, ok := errors.AsType[Failure](err); ok {
+	if failure, ok := errors.AsType[ReplyError](err); ok {
 		return e.fault(failure.Fault, failure.What)
 	}
-	if event, ok := errors.AsType[ErrorEvent](err); ok {
+	if event, ok := errors.AsType[EventError](err); ok {
 		return e.refusal(0, event)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
