@@ -68,6 +68,7 @@ type Engine struct {
 	store   *journal.Store
 	box     *tools.Box
 	dir     string // the default workspace
+	path    string
 
 	teams  recent[string, *team] // by the digest of the agent
 	rested recent[string, *view] // runs that this process has put down, so as not to fold them again
@@ -95,9 +96,9 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		if e.store, err = journal.OpenSQLite(ctx, path, !options.MustExist); err != nil {
 			return nil, err
 		}
-		path, _ = filepath.Abs(path) // it fails only as Getwd does
-		forbidden = append(forbidden, path)
-		keepOutOfGit(filepath.Dir(path))
+		e.path, _ = filepath.Abs(path) // it fails only as Getwd does
+		forbidden = append(forbidden, e.path)
+		keepOutOfGit(filepath.Dir(e.path))
 	}
 	e.box = tools.NewBox(tools.Options{Custom: options.Tools, Forbidden: forbidden})
 	e.closing, e.close = context.WithCancel(context.Background())
@@ -115,6 +116,9 @@ func keepOutOfGit(folder string) {
 
 // Store is the Engine's journal, for packages that build on it.
 func (e *Engine) Store() *journal.Store { return e.store }
+
+// Path is the absolute path of the SQLite file. It is empty for an Engine that was given a Store.
+func (e *Engine) Path() string { return e.path }
 
 // Close pauses the runs under way, ends child processes and closes the store.
 func (e *Engine) Close() error {

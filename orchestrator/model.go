@@ -23,17 +23,23 @@ func (r *run) prepare(ctx context.Context) error {
 	if r.Recall != nil || r.state.Start.Reuse == "" {
 		return nil
 	}
-	history, err := r.engine.History(context.WithoutCancel(ctx), r.state.Start.Reuse)
-	if errors.Is(err, ErrNotFound) {
-		r.halt = fmt.Errorf("run %s, whose replies it reuses, has been pruned; start it anew", r.state.Start.Reuse)
-		return nil
-	} else if err != nil {
-		return err
-	}
 	replies := map[string]presets.Reply{}
-	for _, in := range history.Records {
-		if in.Kind == rules.Replied {
-			replies[in.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, Raw: in.Raw, CutOff: in.CutOff}
+	// A run that stopped early had yet to take some replies from the run that it reused.
+	for earlier, seen := r.state.Start.Reuse, map[string]bool{"": true}; !seen[earlier]; {
+		seen[earlier] = true
+		history, err := r.engine.History(context.WithoutCancel(ctx), earlier)
+		if errors.Is(err, ErrNotFound) {
+			break // it has been pruned
+		} else if err != nil {
+			return err
+		}
+		for _, in := range history.Records {
+			if _, newer := replies[in.Key]; in.Kind == rules.Replied && !newer {
+				replies[in.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, Raw: in.Raw, CutOff: in.CutOff}
+			}
+		}
+		if !history.Result.Status.Over() {
+			earlier = history.Records[0].Start.Reuse
 		}
 	}
 	r.Recall = func(key string) (presets.Reply, bool) {

@@ -8,9 +8,14 @@ import (
 const (
 	blanks   = " \t\r\n"
 	emphasis = "*_`"
-	quotes   = emphasis + "\"'“”‘’«»[]<>(){}\\"
 	// maxHeadBytes is as far as an id and its pipe are looked for.
 	maxHeadBytes = 40
+)
+
+var (
+	decoration = setOf(blanks + emphasis + "\"'[]<>(){}\\")
+	fieldMarks = setOf(emphasis + " \"'-")
+	betweenIDs = setOf(blanks + emphasis + "#,;&:=\"'[]<>()")
 )
 
 // read makes a command of a span, or says why it is none.
@@ -66,7 +71,7 @@ func (c *Command) readBody(body string) (reason string) {
 	case Commit:
 		return ""
 	case List:
-		c.Text = strings.ToLower(strings.Trim(body, quotes+blanks))
+		c.Text = strings.ToLower(unquote(body))
 		return ""
 	case Finish:
 		c.Text = withoutLeadingPipe(body)
@@ -78,7 +83,7 @@ func (c *Command) readBody(body string) (reason string) {
 	switch c.Verb {
 	case Create:
 		c.Title, body = cutSegment(body)
-		if name, _ := cutField(c.Title); name != "" {
+		if field, _ := cutField(c.Title); field >= 0 {
 			return "the title must come first"
 		}
 		return c.readFields(body)
@@ -104,7 +109,7 @@ func (c *Command) readID(body string) (rest, reason string) {
 		return strings.TrimSpace(rest), ""
 	case onlyIDs && len(ids) > 1 && (piped || c.Verb != Done):
 		return "", "a command takes one task id"
-	case piped && c.Verb != Create && strings.EqualFold(strings.Trim(head, quotes+blanks), "id"):
+	case piped && c.Verb != Create && strings.EqualFold(unquote(head), "id"):
 		return strings.TrimSpace(rest), ""
 	}
 	if c.Verb == Create {
@@ -129,7 +134,7 @@ func (c *Command) readLooseID(body string) string {
 		c.ID, c.HasID = id, true
 		return strings.TrimLeft(string(rest), blanks+":,-")
 	}
-	if rest.skip(" \t\r"); hashed || rest.take(": ", ":\n", "\n", "- ") {
+	if rest.skip(spaces); hashed || rest.take(": ", ":\n", "\n", "- ") {
 		c.MaybeID = id
 	}
 	return body
@@ -147,7 +152,7 @@ func startsWithID(body string) bool {
 // readIDs reads text such as "#1, 2 and task 3", and reports whether it holds nothing else.
 func readIDs(text string) (ids []int, ok bool) {
 	for c := cursor(text); ; {
-		if c.skip(blanks + "#,;&:=*_`\"'[]<>()"); c == "" {
+		if c.skip(betweenIDs); c == "" {
 			return ids, true
 		}
 		if id, found := c.number(); found {
@@ -165,14 +170,23 @@ func readIDs(text string) (ids []int, ok bool) {
 // cutPipe splits text at the first pipe that starts within limit bytes.
 func cutPipe(text string, limit int) (before, after string, found bool) {
 	for i := range min(len(text), limit) {
-		if text[i] == '|' {
-			return strings.TrimSuffix(text[:i], `\`), text[i+1:], true
-		}
-		if after, found := strings.CutPrefix(text[i:], "｜"); found {
-			return text[:i], after, true
+		if width := pipeWidth(text, i); width > 0 {
+			return strings.TrimSuffix(text[:i], `\`), text[i+width:], true
 		}
 	}
 	return text, "", false
+}
+
+// pipeWidth is the size of the pipe at an offset, or 0.
+func pipeWidth(text string, at int) int {
+	const wide = "｜"
+	switch {
+	case text[at] == '|':
+		return 1
+	case text[at] == wide[0] && strings.HasPrefix(text[at:], wide):
+		return len(wide)
+	}
+	return 0
 }
 
 // withoutLeadingPipe drops the pipe of a missing id, but not the first one of a table.
@@ -189,57 +203,76 @@ func withoutLeadingPipe(body string) string {
 
 // cutSegment splits off a title or a field, which ends at a pipe or with its line.
 func cutSegment(text string) (segment, rest string) {
-	end := strings.IndexAny(text, "|｜\n")
-	if end < 0 {
-		return text, ""
+	for i := range len(text) {
+		if text[i] == '\n' {
+			return strings.TrimSpace(text[:i]), withoutLeadingPipe(strings.TrimSpace(text[i:]))
+		}
+		if width := pipeWidth(text, i); width > 0 {
+			return strings.TrimSpace(strings.TrimSuffix(text[:i], `\`)), strings.TrimSpace(text[i+width:])
+		}
 	}
-	segment = strings.TrimSpace(strings.TrimSuffix(text[:end], `\`))
-	if text[end] == '\n' {
-		return segment, withoutLeadingPipe(strings.TrimSpace(text[end:]))
-	}
-	_, rest, _ = cutPipe(text[end:], 1)
-	return segment, strings.TrimSpace(rest)
+	return text, ""
 }
 
-// cutField returns an empty name for a segment that is no named field.
-func cutField(segment string) (name, value string) {
-	c := cursor(segment)
-	c.skip(emphasis + " \"'-")
-	name = strings.ToLower(c.word())
-	c.skip(emphasis + " \"'")
-	if (name == "role" || name == "after" || name == "group") && c.take(":", "=", "：") {
-		return name, strings.TrimSpace(string(c))
+// The named fields.
+const (
+	roleField = iota
+	afterField
+	groupField
+)
+
+var fieldNames = [...]string{roleField: "role", afterField: "after", groupField: "group"}
+
+// cutField takes a field's name off the front of a text. It returns -1 when there is none.
+func cutField(text string) (field int, rest string) {
+	c := cursor(text)
+	c.skip(fieldMarks)
+	word := c.word()
+	for field, name := range fieldNames {
+		if len(word) == len(name) && strings.EqualFold(word, name) {
+			if c.skip(fieldMarks); c.take(":", "=", "：") {
+				return field, string(c)
+			}
+		}
 	}
-	return "", ""
+	return -1, text
 }
 
 func (c *Command) readFields(body string) (reason string) {
-	given := make(map[string]string, 3)
+	var values [len(fieldNames)]string
+	var given [len(fieldNames)]bool
 	for {
-		segment, rest := cutSegment(body)
-		name, value := cutField(segment)
-		if name == "" || c.Verb != Create && name != "role" {
+		field, rest := cutField(body)
+		if field < 0 || c.Verb != Create && field != roleField {
 			break
 		}
-		if earlier, twice := given[name]; twice && earlier != value {
-			return fmt.Sprintf("it gives %s: twice", name)
+		var value string
+		value, body = cutSegment(rest)
+		if value = strings.TrimSpace(value); given[field] && values[field] != value {
+			return fmt.Sprintf("it gives %s: twice", fieldNames[field])
 		}
-		given[name], body = value, rest
+		values[field], given[field] = value, true
 	}
-	c.Text = body
-	c.Role = strings.Trim(given["role"], quotes+blanks)
-	c.Group = strings.Trim(given["group"], "*\"“”"+blanks)
+	c.Text, c.Role = body, unquote(values[roleField])
+	c.Group = strings.Trim(values[groupField], "*\"“” ")
 	if c.Verb == Assign && c.Role == "" {
-		c.Role, c.Text = strings.Trim(body, quotes+blanks), ""
+		c.Role, c.Text = unquote(body), ""
 	}
-	if after, ok := given["after"]; ok {
-		return c.readAfter(after)
+	if given[afterField] {
+		return c.readAfter(values[afterField])
 	}
 	return ""
 }
 
+// unquote strips the decoration round a name.
+func unquote(name string) string {
+	return strings.TrimFunc(name, func(r rune) bool {
+		return r < 0x80 && decoration[r] || r >= 0x80 && strings.ContainsRune("“”‘’«»", r)
+	})
+}
+
 func (c *Command) readAfter(value string) (reason string) {
-	if value == "[]" || strings.EqualFold(strings.Trim(value, quotes+blanks+"."), "none") {
+	if value == "[]" || strings.EqualFold(unquote(strings.TrimSuffix(value, ".")), "none") {
 		c.After = []int{}
 		return ""
 	}

@@ -20,7 +20,8 @@ type span struct {
 	line           lineState // at the opener
 	// firm marks an opener that can only be meant as a command, because it starts a line or is
 	// followed by "ID |". Any other is prose unless it is closed.
-	firm bool
+	firm   bool
+	fenced bool
 }
 
 func (s span) end() int { return max(s.opener.end, s.closer.end) }
@@ -188,12 +189,12 @@ func (l layout) visibleText() string {
 }
 
 // meant drops the commands that are only shown: inline code within a sentence, and fenced ones
-// when a real command stands outside the fences.
+// when a real command stands outside the fences. It uses the layout's spans up.
 func (l layout) meant() []span {
 	if len(l.spans) == 1 && !l.spans[0].line.inCode {
 		return l.spans
 	}
-	var all, unfenced []span
+	all, examples := l.spans[:0], 0
 	fenced, actsOutside, from, thoughts := false, false, 0, l.thoughts
 	passFences := func(to int) {
 		gap := l.text[min(from, to):to]
@@ -209,14 +210,13 @@ func (l layout) meant() []span {
 		if s.line.inCode && (s.line.hasWords || hasLetter(l.restOfLine(i))) {
 			continue
 		}
-		all = append(all, s)
-		if !fenced {
-			unfenced = append(unfenced, s)
-			actsOutside = actsOutside || !s.opener.verb.Passive()
+		if s.fenced = fenced; fenced {
+			examples++
 		}
+		all, actsOutside = append(all, s), actsOutside || !fenced && !s.opener.verb.Passive()
 	}
-	if actsOutside {
-		return unfenced
+	if actsOutside && examples > 0 {
+		return slices.DeleteFunc(all, func(s span) bool { return s.fenced })
 	}
 	return all
 }

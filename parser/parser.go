@@ -74,8 +74,12 @@ func Parse(reply string) Reading {
 		reading.Problem = &Problem{Source: "<think>", Reason: "the reasoning never ends, so there is no reply"}
 		return reading
 	}
-	var commands []Command
-	for _, found := range layout.meant() {
+	meant := layout.meant()
+	if len(meant) == 0 {
+		return reading
+	}
+	commands := make([]Command, 0, min(len(meant), 64))
+	for _, found := range meant {
 		command, reason := found.read(layout.text)
 		if reason != "" {
 			reading.Problem = &Problem{Verb: command.Verb, Source: command.Source, Reason: reason}

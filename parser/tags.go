@@ -34,14 +34,31 @@ var verbs = map[string]Verb{
 	"list": List, "show": Show,
 }
 
-// startsTag holds the first bytes of "[", "<", "［" and "【".
-var startsTag = [256]bool{'[': true, '<': true, 0xEF: true, 0xE3: true}
+type byteSet [256]bool
+
+func setOf(members string) *byteSet {
+	var set byteSet
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return &set
+}
+
+var (
+	startsTag  = setOf("[<\xEF\xE3") // with the first bytes of "［" and "【"
+	spaces     = setOf(" \t\r")
+	tagMarks   = setOf(" \t*\\\"")
+	separators = setOf(" \t_-:=#\\\"")
+	letters    = setOf("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	numerals   = setOf("0123456789")
+)
 
 // nextTag finds the first tag at or after from. A tag that stands alone between backticks is
 // being talked about, and is passed over.
 func nextTag(text string, from int) (tag, bool) {
+	starts := startsTag
 	for i := from; i < len(text); i++ {
-		if !startsTag[text[i]] {
+		if !starts[text[i]] {
 			continue
 		}
 		c := cursor(text[i:min(len(text), i+maxTagBytes)])
@@ -73,22 +90,28 @@ func (c *cursor) tag() (tag, bool) {
 		return tag{}, false
 	}
 	t := tag{kind: opener}
-	if c.skip(" \t*\\"); c.take("/") {
+	if c.skip(tagMarks); c.take("/") {
 		t.kind = closer
 	}
-	if c.skip(" \t"); !strings.EqualFold(c.word(), "task") {
+	if c.skip(spaces); !strings.EqualFold(c.word(), "task") {
 		return tag{}, false
 	}
-	c.skip(" \t_-:\\")
+	if c.take("]") { // by far the commonest form
+		if t.kind == opener {
+			t.verb = Create
+		}
+		return t, true
+	}
+	c.skip(separators)
 	word := c.word()
 	if word != "" || t.kind == opener {
 		t.verb = verbs[strings.ToLower(word)]
 	}
-	c.skip(" \t:=#")
+	c.skip(separators)
 	c.take("id=", "id:", "id ")
-	c.skip(" \t#\"")
+	c.skip(separators)
 	t.id, t.hasID = c.number()
-	c.skip(" \t*\\\"")
+	c.skip(tagMarks)
 	// "[Task 1]" is how people and models label a heading.
 	heading := t.kind == opener && word == "" && t.hasID
 	return t, c.take("]", "］", "】") && !heading
@@ -114,27 +137,21 @@ func (c *cursor) take(prefixes ...string) bool {
 	return false
 }
 
-// skip consumes any run of the given ASCII characters.
-func (c *cursor) skip(characters string) {
-	c.while(func(b byte) bool { return strings.IndexByte(characters, b) >= 0 })
-}
-
-func (c *cursor) word() string {
-	return c.while(func(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' })
-}
+func (c *cursor) word() string { return c.skip(letters) }
 
 // number consumes digits. A number too large for any task comes back as one that no task has.
 func (c *cursor) number() (n int, ok bool) {
-	digits := c.while(func(b byte) bool { return '0' <= b && b <= '9' })
+	digits := c.skip(numerals)
 	for i := range len(digits) {
 		n = min(n*10+int(digits[i]-'0'), 99_999_999)
 	}
 	return n, digits != ""
 }
 
-func (c *cursor) while(holds func(byte) bool) string {
+// skip consumes and returns any run of the given bytes.
+func (c *cursor) skip(set *byteSet) string {
 	n := 0
-	for n < len(*c) && holds((*c)[n]) {
+	for n < len(*c) && set[(*c)[n]] {
 		n++
 	}
 	taken := string((*c)[:n])

@@ -86,12 +86,21 @@ func (s *Store) ClaimBatch(ctx context.Context, b Batch) (Batch, error) {
 	return s.Batch(ctx, b.ID)
 }
 
+// SaveBatch saves the Notes of a claimed batch.
+func (s *Store) SaveBatch(b Batch) error { return s.saveBatch(b, b.owner) }
+
 // ReleaseBatch saves the Notes of a claimed batch and gives it up.
 func (s *Store) ReleaseBatch(b Batch) error {
 	defer s.held.Delete(batchKey(b.ID))
+	return s.saveBatch(b, "")
+}
+
+func (s *Store) saveBatch(b Batch, nextOwner string) error {
 	return s.writer.do(func(tx *Tx) error {
-		tx.exec("UPDATE batches SET owner = '', notes = $1, updated = $2 WHERE id = $3 AND owner = $4",
-			b.Notes, time.Now().UnixMilli(), b.ID, b.owner)
+		if tx.exec("UPDATE batches SET owner = $1, notes = $2, updated = $3 WHERE id = $4 AND owner = $5",
+			nextOwner, b.Notes, time.Now().UnixMilli(), b.ID, b.owner) == 0 {
+			return ErrLost
+		}
 		return nil
 	})
 }

@@ -1,0 +1,181 @@
+package rules_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"github.com/baton/baton/config"
+	_ "github.com/baton/baton/internal/seeded"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/rules/rulestest"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+func TestRandomTeams(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for range 3 {
+			audit(t, rulestest.Team(t))
+		}
+	})
+}
+
+func TestRandomSoloAgents(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { audit(t, rulestest.Solo(t)) })
+}
+
+// legalMoves is written apart from the life cycle's own table, on purpose.
+var legalMoves = map[tasks.Status][]tasks.Status{
+	tasks.Pending:    {tasks.InProgress, tasks.Skipped},
+	tasks.InProgress: {tasks.Validating, tasks.Done, tasks.Failed, tasks.Pending},
+	tasks.Validating: {tasks.Done, tasks.Failed},
+	tasks.Failed:     {tasks.Pending},
+	tasks.Skipped:    {tasks.Pending},
+}
+
+type auditor struct {
+	*rapid.T
+	state     *rules.State
+	copy      *rules.State // folded from the stored records
+	known     map[int]tasks.Task
+	cancelled map[string]int // titles that the user removed, and the next id at the time
+}
+
+func audit(t *rapid.T, agent *config.Agent) {
+	program, err := rules.Compile(agent)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a := &auditor{T: t, state: rules.New(program), copy: rules.New(program), known: map[int]tasks.Task{}, cancelled: map[string]int{}}
+	a.state.Observe = func(e rules.Event, _ rules.Call) {
+		if e.Kind == rules.Changed {
+			a.checkChange(e.Change)
+		}
+	}
+	before := map[int]tasks.Task{}
+	rulestest.Drive(t, a.state, func(record rules.Record, call rules.Call) {
+		t.Logf("%+v", record)
+		a.checkRights(record, call, before)
+		a.checkPlan()
+		a.checkFold(record)
+		clear(before)
+		for task := range a.state.Board.All() {
+			before[task.ID] = *task
+		}
+	})
+}
+
+func (a *auditor) checkChange(c tasks.Change) {
+	was, existed := a.known[c.ID]
+	now := a.state.Board.Get(c.ID)
+	switch {
+	case was.Status == tasks.Done && (now == nil || now.Status != tasks.Done || now.Title != was.Title || now.Result != was.Result):
+		a.Fatalf("done task %d was changed by %+v", c.ID, c)
+	case now == nil && c.ByUser:
+		a.cancelled[was.Title] = a.state.Board.NextID()
+	case now == nil:
+	case existed && now.Status != was.Status && !slices.Contains(legalMoves[was.Status], now.Status):
+		a.Fatalf("task %d went from %s to %s", c.ID, was.Status, now.Status)
+	default:
+		a.known[c.ID] = *now
+	}
+}
+
+// checkRights holds what an input changed to what its sender may change.
+func (a *auditor) checkRights(record rules.Record, call rules.Call, before map[int]tasks.Task) {
+	if record.Kind == rules.Edited || record.Kind == rules.Started {
+		return
+	}
+	corrected := slices.ContainsFunc(record.Events, func(e rules.Event) bool { return e.Kind == rules.Corrected })
+	for _, e := range record.Events {
+		c, was := e.Change, before[e.Change.ID]
+		ofOwnTask := c.ID == call.Task
+		allowed := true
+		switch c.Op {
+		case tasks.Create, tasks.Assign, tasks.Renew, tasks.Waive, tasks.Remove, tasks.Rename, tasks.Regroup:
+			allowed = call.Task == 0
+		case tasks.Submit:
+			allowed = ofOwnTask && call.Seat == rules.Worker
+		case tasks.Fail:
+			allowed = ofOwnTask || call.Seat == rules.Solo
+		case tasks.Complete:
+			validators := a.state.Agent.Roles[was.Role].Validators
+			allowed = call.Seat == rules.Solo || ofOwnTask && (len(validators) == 0 || call.Preset == validators[len(validators)-1])
+		}
+		rewrites := c.Op == tasks.Remove || c.Op == tasks.Rename || c.Op == tasks.Regroup || c.Op == tasks.Skip && c.Cause == 0
+		_, removedTitle := a.cancelled[c.Title]
+		switch {
+		case !allowed:
+			a.Fatalf("%+v led to %+v", call, c)
+		case was.Origin == tasks.FromUser && rewrites:
+			a.Fatalf("a model touched the user's task: %+v", c)
+		case removedTitle:
+			a.Fatalf("a model brought back what the user removed: %+v", c)
+		case corrected && c.Op != "":
+			a.Fatalf("a corrected reply changed the board: %+v", c)
+		}
+	}
+}
+
+var alternating = regexp.MustCompile(`^u(a(u|t+))*$`)
+
+func (a *auditor) checkPlan() {
+	s, counts := a.state, a.state.Board.Counts()
+	plan := slices.Collect(s.Board.All())
+	switch {
+	case s.Agent.Solo() && counts.Working > 1:
+		a.Fatalf("%d steps are in progress", counts.Working)
+	case !slices.IsSortedFunc(plan, func(x, y *tasks.Task) int { return strings.Compare(string(x.Origin), string(y.Origin)) }):
+		a.Fatalf("the user's lane is not last")
+	case s.Status == rules.Done && (s.Answer == "" || counts.Open > 0):
+		a.Fatalf("the run is done with the answer %q and %d open tasks", s.Answer, counts.Open)
+	}
+	for _, call := range s.Outstanding() {
+		if call.Kind != rules.ModelCall {
+			continue
+		}
+		speakers := ""
+		for _, m := range s.Request(call).Messages {
+			if speakers += string(m.Speaker[0]); strings.TrimSpace(m.Text) == "" && len(m.ToolCalls) == 0 {
+				a.Fatalf("a message is blank")
+			}
+		}
+		if !alternating.MatchString(speakers) {
+			a.Fatalf("the speakers are %s", speakers)
+		}
+	}
+}
+
+// checkFold requires that what was stored gives the same run, down to its prompts and turn keys.
+func (a *auditor) checkFold(record rules.Record) {
+	stored, err := record.Encode()
+	if err != nil {
+		a.Fatal(err)
+	}
+	if record, err = rules.Decode(stored); err == nil {
+		err = a.copy.Replay(record)
+	}
+	if err != nil {
+		a.Fatal(err)
+	}
+	if diff := cmp.Diff(outlook(a.state), outlook(a.copy), cmpopts.IgnoreUnexported(tasks.Task{})); diff != "" {
+		a.Fatalf("the folded run differs: %s", diff)
+	}
+}
+
+func outlook(s *rules.State) []any {
+	var requests []presets.Request
+	var keys []string
+	for _, call := range s.Outstanding() {
+		if call.Kind == rules.ModelCall {
+			requests, keys = append(requests, s.Request(call)), append(keys, s.Key(call, ""))
+		}
+	}
+	return []any{s.Status, s.Cause, s.Answer, s.Usage, slices.Collect(s.Board.All()), s.Outstanding(), requests, keys}
+}

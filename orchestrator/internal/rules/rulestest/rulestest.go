@@ -1,0 +1,229 @@
+// Package rulestest makes random agents and random inputs for them, for property tests.
+package rulestest
+
+import (
+	"fmt"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/presets"
+)
+
+func oneOf[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices).Draw(t, "") }
+
+func between(t *rapid.T, low, high int) int { return rapid.IntRange(low, high).Draw(t, "") }
+
+// Team draws a resolved agent with roles. Its models are never called.
+func Team(t *rapid.T) *config.Agent {
+	role := func() config.Role {
+		return config.Role{
+			MaxAttempts: between(t, 1, 3), AutoProceed: new(between(t, 0, 3) > 0), AllowFailure: between(t, 0, 3) == 0,
+			Validators: oneOf(t, nil, []string{"critic"}, []string{"critic", config.Human}),
+			Checks:     oneOf(t, nil, nil, []config.Check{{NotContains: "bad"}, {Process: config.Process{Command: []string{"lint"}}}}),
+		}
+	}
+	agent := &config.Agent{
+		Goal: "Goal of [[run_id]] at [[current_datetime]]", Model: "custom/none",
+		Presets: map[string]config.Preset{
+			"lead":   {Prompt: "[[agent_tasks]]"},
+			"a":      {Tools: oneOf(t, nil, []string{config.Shell, config.ReadFile})},
+			"b":      oneOf(t, config.Preset{Prompt: "[[task_id]]"}, config.Preset{Process: config.Process{Command: []string{"cat"}}}),
+			"critic": {Protocol: oneOf(t, config.ProtocolTags, config.ProtocolTools)},
+		},
+		Roles: map[string]config.Role{"a": role(), "b": role()},
+		Limits: config.Limits{
+			ParallelTasks: between(t, 1, 4), Tasks: 12, Rounds: between(t, 2, 6), Steps: between(t, 3, 6), Corrections: new(between(t, 1, 3)),
+		},
+	}
+	for id := range oneOf(t, 0, 0, 1, 4) {
+		agent.Tasks = append(agent.Tasks, config.Task{
+			Title: fmt.Sprint("Fixed ", id), Role: oneOf(t, "a", "b"), After: oneOf(t, nil, []int{}, []int{id}[:min(id, 1)]),
+		})
+	}
+	if len(agent.Tasks) == 0 || between(t, 0, 1) == 0 {
+		agent.Planner, agent.ApprovePlan = "lead", between(t, 0, 4) == 0
+		agent.Checks = oneOf(t, nil, nil, []config.Check{{Process: config.Process{Command: []string{"lint"}}}})
+	}
+	return resolve(t, agent)
+}
+
+// Solo draws a resolved solo agent.
+func Solo(t *rapid.T) *config.Agent {
+	return resolve(t, &config.Agent{
+		Goal: "Goal", Model: "custom/none", Planner: "lead",
+		Presets: map[string]config.Preset{"lead": {Tools: oneOf(t, nil, []string{config.Todo})}},
+	})
+}
+
+func resolve(t *rapid.T, agent *config.Agent) *config.Agent {
+	resolved, err := agent.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return resolved
+}
+
+// Outcome draws an input that answers a call: mostly a valid one, but any fault may come.
+func Outcome(t *rapid.T, s *rules.State, c rules.Call) rules.Input {
+	in := rules.Input{Task: c.Task, Text: text(t), Failed: between(t, 0, 4) == 0}
+	switch c.Kind {
+	case rules.ModelCall:
+		return reply(t, s, c)
+	case rules.ToolCall:
+		in.Kind = rules.ToolRan
+	case rules.CommandCall:
+		in.Kind = rules.Exited
+	case rules.CheckCall:
+		in.Kind = rules.Checked
+	default:
+		op := oneOf(t, rules.EditApprove, rules.EditApprove, rules.EditReject)
+		return rules.Input{Kind: rules.Edited, Edit: &rules.Edit{Op: op, Task: c.Task, Text: "note"}}
+	}
+	return in
+}
+
+func text(t *rapid.T) string {
+	return oneOf(t, "fine", "bad", "a result that is long enough\n  to be stored as a span\n", "\t| é 🙂 \r\n# x: y", "",
+		rapid.StringN(0, 8, -1).Draw(t, ""))
+}
+
+func reply(t *rapid.T, s *rules.State, c rules.Call) rules.Input {
+	in := rules.Input{Kind: rules.Replied, Task: c.Task, Usage: presets.Usage{Input: 10, Output: 1}}
+	switch luck := between(t, 0, 39); {
+	case luck == 39:
+		return rules.Input{Kind: rules.Refused, Task: c.Task, Text: "too long"}
+	case luck == 38:
+		in.Text, in.CutOff = command(t, s, c.Seat, c.Task), true
+	case luck >= 35 || c.Seat == rules.Solo && luck > 2:
+		for range between(t, 1, 2) {
+			in.ToolCalls = append(in.ToolCalls, toolCall(t, s, c))
+		}
+	case luck >= 31: // out of its role, or on another task
+		in.Text = command(t, s, oneOf(t, rules.Planner, rules.Worker, rules.Validator), someID(t, s))
+	case luck >= 29:
+		in.Text = oneOf(t, text(t), "[task list]all[/task]", fmt.Sprintf("[task show]%d[/task]", someID(t, s)), "[task done]1 | half")
+	case c.Seat == rules.Planner:
+		for range between(t, 1, 3) {
+			in.Text += command(t, s, c.Seat, someID(t, s)) + "\n"
+		}
+	default:
+		in.Text = command(t, s, c.Seat, c.Task)
+	}
+	return in
+}
+
+func someID(t *rapid.T, s *rules.State) int {
+	return s.Board.NextID() - between(t, 0, min(6, s.Board.NextID()))
+}
+
+// Title draws from few enough titles that they recur.
+func Title(t *rapid.T) string { return fmt.Sprint("Step ", between(t, 1, 20)) }
+
+func command(t *rapid.T, s *rules.State, seat rules.Seat, id int) string {
+	switch seat {
+	case rules.Worker:
+		return fmt.Sprintf("[task %s]%d | %s[/task]", oneOf(t, "done", "done", "done", "fail"), id, text(t))
+	case rules.Validator:
+		return fmt.Sprintf("[task %s]%d | %s[/task]", oneOf(t, "approve", "approve", "reject"), id, text(t))
+	case rules.Solo:
+		return text(t)
+	}
+	create := fmt.Sprintf("[task]%s%s%s[/task]", Title(t), oneOf(t, " | role: a", " | role: b", " | role: a", ""),
+		oneOf(t, "", " | after: none", " | after: none", fmt.Sprint(" | after: ", max(id, 1))))
+	if s.Board.NextID() == 1 {
+		return create
+	}
+	return oneOf(t, "", create, create, "The answer.", "[task finish]The answer.[/task]", "[task commit][/task]",
+		fmt.Sprintf("[task assign]%d | role: a[/task]", id), fmt.Sprintf("[task retry]%d | again[/task]", id), fmt.Sprintf("[task skip]%d[/task]", id))
+}
+
+func toolCall(t *rapid.T, s *rules.State, c rules.Call) presets.ToolCall {
+	id, status := someID(t, s), oneOf(t, "in_progress", "done", "open", "failed", "skipped")
+	calls := []string{
+		`shell {"command":"ls"}`, `read_file {"path":"a"}`, fmt.Sprintf(`task {"action":"approve","id":%d}`, c.Task), `task {`,
+	}
+	if c.Seat == rules.Solo && len(s.Agent.Presets["lead"].Tools) == 0 {
+		calls = []string{
+			fmt.Sprintf(`plan {"action":"create","tasks":[%q,%q]}`, Title(t), Title(t)),
+			fmt.Sprintf(`plan {"action":"update","task":%d,"status":%q}`, id, status),
+			fmt.Sprintf(`plan {"action":"update","task":"%d","status":"done"}`, id),
+			`plan {"action":"next"}`, `plan {"action":"status"}`, `plan {"action":"delete"}`, `plan {"action":"update"}`,
+		}
+	} else if c.Seat == rules.Solo {
+		calls = []string{
+			fmt.Sprintf(`todo_write {"groups":[{"title":"G","steps":[%q,%q]},{"title":"H","steps":[%q]}]}`, Title(t), Title(t), Title(t)),
+			fmt.Sprintf(`todo_update {"id":%d,"status":%q}`, id, status),
+			fmt.Sprintf(`todo_update {"id":%d,"status":"in_progress"}`, id),
+			fmt.Sprintf(`todo_update {"id":%d,"title":%q,"note":"n"}`, id, Title(t)),
+			fmt.Sprintf(`todo_add {"title":%q,"group":%q}`, Title(t), oneOf(t, "G", "H", "")),
+			fmt.Sprintf(`todo_add {"title":%q,"after":%d}`, Title(t), id),
+			fmt.Sprintf(`todo_remove {"id":%d}`, id), `todo_list {}`,
+		}
+	}
+	name, args, _ := strings.Cut(oneOf(t, calls...), " ")
+	return presets.ToolCall{Name: name, Args: args}
+}
+
+// Interference draws something that a user does to a run. The rules may refuse it.
+func Interference(t *rapid.T, s *rules.State) rules.Input {
+	edit := rules.Edit{Task: someID(t, s), Op: oneOf(t, rules.EditAdd, rules.EditRemove, rules.EditSkip, rules.EditRetry,
+		rules.EditAdd, rules.EditRemove, rules.EditApprove, "pause", rules.EditCancel, rules.EditAsk)}
+	switch edit.Op {
+	case "pause":
+		return rules.Input{Kind: rules.Pausing, Text: "outage"}
+	case rules.EditAsk:
+		edit.Task, edit.Text = 0, "And another thing"
+	case rules.EditAdd:
+		edit.Task, edit.Title = 0, Title(t)
+		if !s.Agent.Solo() {
+			edit.Role = oneOf(t, "a", "b", "")
+		}
+	}
+	return rules.Input{Kind: rules.Edited, Edit: &edit}
+}
+
+// maxInputs is far more than any run within the drawn limits can take.
+const maxInputs = 5000
+
+// Drive takes a new run to its end on random inputs, and shows each accepted one to after. The user
+// interferes and resumes only so often, so a run that goes on for ever is the rules' fault.
+func Drive(t *rapid.T, s *rules.State, after func(rules.Record, rules.Call)) {
+	step := func(in rules.Input, call rules.Call) error {
+		in.At = int64(between(t, 0, 3)) * 86_400_000
+		record, err := s.Step(in)
+		if err == nil && !record.Trivial() {
+			after(record, call)
+		}
+		return err
+	}
+	_ = step(rules.Input{Kind: rules.Started, Start: &rules.Start{Run: "r"}}, rules.Call{}) // a new state takes it
+	patience := oneOf(t, 0, 4, 12)
+	for range maxInputs {
+		calls := s.Outstanding()
+		var err error
+		switch {
+		case patience > 0 && between(t, 0, 3) == 0:
+			patience--
+			_ = step(Interference(t, s), rules.Call{}) // it may be refused
+		case s.Status == rules.Running && len(calls) > 0:
+			call := oneOf(t, calls...)
+			err = step(Outcome(t, s, call), call)
+		case s.Status == rules.Running && !s.Stalled():
+			t.Fatalf("the run is under way and waits for nothing")
+		case s.Status == rules.Running:
+			err = step(rules.Input{Kind: rules.Pausing, Text: s.Hold(0)}, rules.Call{})
+		case s.Status == rules.Paused && patience > 0:
+			patience--
+			err = step(rules.Input{Kind: rules.Resuming}, rules.Call{})
+		default:
+			return
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Fatalf("the run has not ended after %d inputs", maxInputs)
+}
