@@ -1,0 +1,141 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+)
+
+// editPatience bounds the wait for the verdict of a run's owner in another process.
+const editPatience = 30 * time.Second
+
+func (s *Server) resumeRun(w http.ResponseWriter, r *http.Request) error {
+	var request struct {
+		Limits scalars `json:"limits"`
+	}
+	if err := decode(w, r, &request); err != nil {
+		return err
+	}
+	limits, err := request.Limits.texts("limits")
+	if err != nil {
+		return err
+	}
+	run, err := s.Engine.Summary(r.Context(), r.PathValue("run"))
+	if err != nil {
+		return err
+	}
+	switch run.Status {
+	case orchestrator.Running:
+		err = refuse(http.StatusConflict, "run %s is running already", run.Run)
+	case orchestrator.Paused:
+		err = s.Runner.Start(r.Context(), run.Run, limits)
+	}
+	if err != nil {
+		return err
+	}
+	return s.replyRun(w, r, http.StatusOK, run.Run, "")
+}
+
+func (s *Server) cancelRun(w http.ResponseWriter, r *http.Request) error {
+	if err := decode(w, r, &struct{}{}); err != nil {
+		return err
+	}
+	return s.edit(w, r, orchestrator.Edit{Op: orchestrator.EditCancel})
+}
+
+func (s *Server) addTask(w http.ResponseWriter, r *http.Request) error {
+	var request struct {
+		Title       string `json:"title"`
+		Role        string `json:"role"`
+		Description string `json:"description"`
+	}
+	if err := decode(w, r, &request); err != nil {
+		return err
+	} else if strings.TrimSpace(request.Title) == "" {
+		return refuse(http.StatusBadRequest, `a task needs a "title"`)
+	}
+	return s.edit(w, r, orchestrator.Edit{Op: orchestrator.EditAdd, Title: request.Title, Role: request.Role, Text: request.Description})
+}
+
+func (s *Server) editTask(op string) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		var request struct {
+			Note     string `json:"note"`
+			Role     string `json:"role"`
+			Question int    `json:"question"`
+		}
+		task, err := taskOf(r)
+		if err == nil {
+			err = decode(w, r, &request)
+		}
+		if err != nil {
+			return err
+		}
+		return s.edit(w, r, orchestrator.Edit{Op: op, Task: task, Text: request.Note, Role: request.Role, Question: request.Question})
+	}
+}
+
+// taskOf reads the task in an address, where "plan" stands for the planner.
+func taskOf(r *http.Request) (int, error) {
+	if r.PathValue("task") == "plan" {
+		return 0, nil
+	}
+	return number("the task", r.PathValue("task"))
+}
+
+func (s *Server) edit(w http.ResponseWriter, r *http.Request, edit orchestrator.Edit) error {
+	// An edit that is saved must get its resume, even if the client has left.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), editPatience)
+	defer cancel()
+	before, _, err := s.read(ctx, r.PathValue("run"))
+	if err != nil {
+		return err
+	}
+	said, err := s.Engine.Edit(ctx, before.Run, edit)
+	if _, refused := errors.AsType[*orchestrator.RefusedError](err); refused && edit.Task != 0 {
+		if _, err := findTask(before, edit.Task); err != nil {
+			return err
+		}
+	}
+	if err != nil {
+		return err
+	}
+	after, err := s.Engine.Summary(ctx, before.Run)
+	if err != nil {
+		return err
+	}
+	if after.Status == orchestrator.Paused && waitedFor(edit, before.Result, after) {
+		if err := s.Runner.Start(ctx, after.Run, nil); err != nil && !errors.Is(err, orchestrator.ErrOwned) {
+			said = fmt.Sprintf("%s, but the run could not go on: %v", said, err)
+		}
+	}
+	return s.replyRun(w, r, http.StatusOK, after.Run, said)
+}
+
+// waitedFor reports whether an edit is what a run needed in order to go on. A run that someone
+// stopped stays stopped, and a chat is driven by whoever is in it.
+func waitedFor(edit orchestrator.Edit, before *orchestrator.Result, after orchestrator.Summary) bool {
+	switch {
+	case edit.Op == orchestrator.EditApprove, edit.Op == orchestrator.EditReject, after.Questions < len(before.Questions):
+		return true
+	case before.Status.Over():
+		return !before.IsChat
+	default: // these may free work that need not wait for the person
+		return after.Questions > 0 && (edit.Op == orchestrator.EditRetry || edit.Op == orchestrator.EditSkip)
+	}
+}
+
+// findTask returns a task's index in the plan.
+func findTask(run wholeRun, id int) (int, error) {
+	for i := range run.Tasks {
+		if run.Tasks[i].ID == id {
+			return i, nil
+		}
+	}
+	return 0, refuse(http.StatusNotFound, "run %s has no task %d", run.Run, id)
+}

@@ -1,0 +1,204 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/transcript"
+)
+
+var statuses = []orchestrator.Status{
+	orchestrator.Running, orchestrator.Paused, orchestrator.Done, orchestrator.Failed, orchestrator.Cancelled,
+}
+
+// listedRun and wholeRun call a queued run running, so that a client that waits for a run to stop
+// needs no second rule.
+type (
+	listedRun struct {
+		orchestrator.Summary
+		Queued bool `json:"queued,omitempty"`
+	}
+	wholeRun struct {
+		*orchestrator.Result
+		Queued bool `json:"queued,omitempty"`
+		// Said is what an edit did.
+		Said string `json:"said,omitempty"`
+	}
+)
+
+func (s *Server) listed(ctx context.Context, summary orchestrator.Summary) listedRun {
+	run := listedRun{Summary: summary}
+	if summary.Status == orchestrator.Paused && s.Runner.Queued(ctx, summary.Run) {
+		run.Status, run.Cause, run.Died, run.Queued = orchestrator.Running, "", false, true
+	}
+	return run
+}
+
+// runList is one page of runs. Next is the "before" of the page after it.
+type runList struct {
+	Runs []listedRun `json:"runs"`
+	Next int64       `json:"next,omitempty"`
+}
+
+const (
+	runsPerPage = 50
+	mostPerPage = 500
+)
+
+func readFilter(r *http.Request) (f orchestrator.Filter, err error) {
+	query := r.URL.Query()
+	f = orchestrator.Filter{
+		Status: orchestrator.Status(strings.ToLower(query.Get("status"))),
+		Agent:  strings.TrimSpace(query.Get("agent")), Batch: cmp.Or(r.PathValue("batch"), query.Get("batch")), Kind: query.Get("cause"),
+	}
+	if f.Status != "" && !slices.Contains(statuses, f.Status) {
+		return f, refuse(http.StatusBadRequest, "status must be one of %v, not %q", statuses, f.Status)
+	}
+	before, badBefore := number("before", query.Get("before"))
+	waiting, badWaiting := flag(r, "waiting")
+	single, badSingle := flag(r, "single")
+	f.Before, f.Waiting, f.Single = int64(before), waiting, single
+	return f, cmp.Or(badBefore, badWaiting, badSingle)
+}
+
+func (s *Server) findRuns(ctx context.Context, filter orchestrator.Filter, limit int) (runList, error) {
+	list := runList{Runs: []listedRun{}}
+	for summary, err := range s.Engine.Runs(ctx, filter) {
+		if err != nil {
+			return list, err
+		}
+		if len(list.Runs) == limit {
+			list.Next = list.Runs[limit-1].Cursor
+			break
+		}
+		if run := s.listed(ctx, summary); !run.Queued || filter.Status == "" {
+			list.Runs = append(list.Runs, run)
+		}
+	}
+	return list, nil
+}
+
+func (s *Server) listRuns(w http.ResponseWriter, r *http.Request) error {
+	filter, badFilter := readFilter(r)
+	limit, badLimit := number("limit", r.URL.Query().Get("limit"))
+	if err := cmp.Or(badFilter, badLimit); err != nil {
+		return err
+	} else if limit > mostPerPage {
+		return refuse(http.StatusBadRequest, "limit is at most %d", mostPerPage)
+	}
+	list, err := s.findRuns(r.Context(), filter, cmp.Or(limit, runsPerPage))
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, list)
+}
+
+// read returns a run as it stands, with its events so far.
+func (s *Server) read(ctx context.Context, id string) (wholeRun, []orchestrator.Event, error) {
+	f, err := s.feeds.open(ctx, id)
+	if err != nil {
+		return wholeRun{}, nil, err
+	}
+	// The queue is asked first: a run that leaves it meanwhile is running in the store by then.
+	queued := s.Runner.Queued(ctx, f.run)
+	result, events, err := f.snapshot(ctx)
+	run := wholeRun{Result: result}
+	if err == nil && queued && run.Status == orchestrator.Paused {
+		run.Status, run.Error, run.Cause, run.Died, run.Queued = orchestrator.Running, "", "", false, true
+	}
+	return run, events, err
+}
+
+func (s *Server) replyRun(w http.ResponseWriter, r *http.Request, status int, id, said string) error {
+	run, _, err := s.read(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	run.Said = said
+	return reply(w, status, run)
+}
+
+func (s *Server) getRun(w http.ResponseWriter, r *http.Request) error {
+	return s.replyRun(w, r, http.StatusOK, r.PathValue("run"), "")
+}
+
+type startRequest struct {
+	Agent  string  `json:"agent"`
+	ID     string  `json:"id"`
+	Goal   string  `json:"goal"`
+	Inputs scalars `json:"inputs"`
+}
+
+func (s *Server) startRun(w http.ResponseWriter, r *http.Request) error {
+	var request startRequest
+	if err := decode(w, r, &request); err != nil {
+		return err
+	}
+	// A client that leaves must not leave a run that is stored and never started.
+	ctx, id, status := context.WithoutCancel(r.Context()), request.ID, http.StatusOK
+	create := func() (any, error) {
+		if _, err := s.Engine.Store().Run(ctx, request.ID); !errors.Is(err, orchestrator.ErrNotFound) {
+			return nil, err
+		}
+		created, err := s.create(ctx, request)
+		if errors.Is(err, orchestrator.ErrExists) {
+			return nil, nil
+		}
+		id, status = created, http.StatusCreated
+		return nil, err
+	}
+	var err error
+	if id == "" {
+		_, err = create()
+	} else {
+		_, err, _ = s.creating.Do(id, create)
+	}
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Location", "/api/runs/"+id)
+	return s.replyRun(w, r, status, id, "")
+}
+
+func (s *Server) create(ctx context.Context, request startRequest) (string, error) {
+	inputs, err := request.Inputs.texts("inputs")
+	if err != nil {
+		return "", err
+	}
+	// Missing inputs are left to the engine, whose message names no command-line flag.
+	agent, err := s.agents.load(request.Agent, config.Loader{Overrides: config.Overrides{Goal: request.Goal}, RequireKeys: true})
+	if err != nil {
+		return "", err
+	}
+	id, err := s.Engine.Create(ctx, agent, orchestrator.RunOptions{ID: request.ID, Inputs: inputs, Tag: tag})
+	if err != nil && errors.Unwrap(err) == nil { // faults of the store come wrapped
+		return "", refuse(http.StatusBadRequest, "%v", err)
+	} else if err != nil {
+		return "", err
+	}
+	if err := s.Runner.Start(ctx, id, nil); err != nil {
+		return "", refuse(http.StatusConflict, "the run is stored, but could not start: %v", err)
+	}
+	return id, nil
+}
+
+func (s *Server) getTranscript(w http.ResponseWriter, r *http.Request) error {
+	run, err := s.Engine.Summary(r.Context(), r.PathValue("run"))
+	if err != nil {
+		return err
+	}
+	text, err := transcript.Export(r.Context(), s.Engine, run.Run, s.agents.dir)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": run.Run + transcript.Suffix}))
+	send(w, http.StatusOK, "application/yaml", text)
+	return nil
+}
