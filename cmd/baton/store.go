@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/journal/postgres"
 	"github.com/baton/baton/presets/providers"
 )
 
@@ -19,36 +20,50 @@ const (
 	existingStore storeUse = false
 )
 
+func (a *app) storeName() string { return cmp.Or(a.db, os.Getenv("BATON_DB")) }
+
 // withEngine opens the store for as long as use takes.
 func (a *app) withEngine(ctx context.Context, store storeUse, use func(*orchestrator.Engine) error) error {
 	observe, flush := a.telemetry(ctx)
 	defer flush()
-	engine, err := orchestrator.Open(ctx, orchestrator.Options{
-		DB: cmp.Or(a.db, os.Getenv("BATON_DB")), MustExist: store == existingStore,
-		NewModel: providers.New, OnEvent: observe, Logger: a.logger(), Command: a.commandLine(),
-	})
+	options := orchestrator.Options{
+		MustExist: store == existingStore, NewModel: providers.New, OnEvent: observe, Logger: a.logger(), Command: a.commandLine(),
+	}
+	var err error
+	if name := a.storeName(); !postgres.IsURL(name) {
+		options.DB = name
+	} else if options.Store, err = postgres.Open(ctx, name, postgres.Options{MustExist: options.MustExist, Logger: options.Logger}); err != nil {
+		return err
+	} else {
+		db := postgres.Of(options.Store)
+		defer context.AfterFunc(ctx, db.StopWaiting)()
+	}
+	engine, err := orchestrator.Open(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer func() {
 		if err := engine.Close(); err != nil {
-			logger := a.logger()
-			logger.Warn().Err(err).Msg("closing the store")
+			options.Logger.Warn().Err(err).Msg("closing the store")
 		}
 	}()
 	return use(engine)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./:@-]+$`)
 
 // commandLine is how advice starts a command, so that it can be pasted and finds the same store.
 func (a *app) commandLine() string {
+	name := a.db
+	if postgres.IsURL(name) {
+		name = postgres.WithoutPassword(name)
+	}
 	switch {
-	case a.db == "":
+	case name == "":
 		return "baton"
-	case plainWord.MatchString(a.db):
-		return "baton --db " + a.db
+	case plainWord.MatchString(name):
+		return "baton --db " + name
 	default:
-		return "baton --db '" + strings.ReplaceAll(a.db, "'", `'\''`) + "'"
+		return "baton --db '" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 	}
 }

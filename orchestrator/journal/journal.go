@@ -44,6 +44,7 @@ type Backend interface {
 // Store is an open journal. It is safe for concurrent use, and many processes may share one.
 type Store struct {
 	backend Backend
+	remote  Remote // the backend again, if it is one
 	reader  *sql.DB
 	writer  *writer
 	// held names the runs and batches that this process owns. The database may still say so of
@@ -56,6 +57,7 @@ type Store struct {
 func New(backend Backend) *Store {
 	reader, writing := backend.Connections()
 	s := &Store{backend: backend, reader: reader}
+	s.remote, _ = backend.(Remote)
 	s.writer = startWriter(s, writing)
 	return s
 }
@@ -83,6 +85,9 @@ func (s *Store) alive(ctx context.Context, owner string, key any) (bool, error) 
 	if owner == "" {
 		return false, nil
 	}
+	if _, ticket := splitOwner(owner); ticket != "" {
+		return true, nil
+	}
 	if _, ok := s.held.Load(key); ok {
 		return true, nil
 	}
@@ -91,31 +96,33 @@ func (s *Store) alive(ctx context.Context, owner string, key any) (bool, error) 
 
 // query yields each row as scan reads it, and ends with the first error.
 func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), statement string, args ...any) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var none T
-		if err := ctx.Err(); err != nil {
-			yield(none, err)
-			return
-		}
+	read := func(yield func(T) bool) error {
 		// Reads are short, and the SQLite driver starts a goroutine a row to watch a context.
-		rows, err := s.reader.QueryContext(context.WithoutCancel(ctx), s.rebind(statement), args...)
+		rows, err := s.reader.QueryContext(context.WithoutCancel(ctx), s.rebind(statement), s.storable(args)...)
 		if err != nil {
-			yield(none, s.backend.Explain(err))
-			return
+			return err
 		}
 		defer rows.Close()
 		for rows.Next() {
-			item, err := scan(rows)
-			if err != nil {
-				yield(none, s.backend.Explain(err))
-				return
-			}
-			if !yield(item, nil) {
-				return
+			if item, err := scan(rows); err != nil || !yield(item) {
+				return err
 			}
 		}
-		if err := rows.Err(); err != nil {
-			yield(none, s.backend.Explain(err))
+		return rows.Err()
+	}
+	return func(yield func(T, error) bool) {
+		each := func(item T) bool { return yield(item, nil) }
+		err := ctx.Err()
+		switch {
+		case err != nil:
+		case s.remote != nil:
+			err = s.backend.Explain(queryRemotely(ctx, s, read, each))
+		default:
+			err = s.backend.Explain(read(each))
+		}
+		if err != nil {
+			var none T
+			yield(none, err)
 		}
 	}
 }

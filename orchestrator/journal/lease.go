@@ -9,8 +9,10 @@ import (
 // claimed and the next sequence number, so an owner that has been replaced can write nothing.
 // A Lease is for one goroutine at a time.
 type Lease struct {
-	Run   // as of the last append
-	store *Store
+	Run // as of the last append
+	// BeforeRelease, when set, may add to the commit that gives the run up.
+	BeforeRelease func(Commit) Commit
+	store         *Store
 }
 
 // Commit is what one append writes, whole or not at all.
@@ -20,6 +22,8 @@ type Commit struct {
 	Verdicts []Letter // edits from the inbox that these records deal with
 	// Release gives the run up in the same transaction.
 	Release bool
+	// Ticket, with Release, leaves an unfinished run to a queue. One that has a ticket keeps it.
+	Ticket string
 	// Also, when set, runs last in the transaction. Its error fails every write that shares it.
 	Also func(*Tx) error
 }
@@ -73,9 +77,16 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 	if err != nil {
 		return nil, err
 	}
+	holder, ticket := splitOwner(run.owner)
+	if ticket != "" {
+		if run.Live, err = s.alive(ctx, holder, id); err != nil {
+			return nil, err
+		}
+	}
 	if run.Live {
 		return nil, ErrOwned
 	}
+	owner = joinOwner(owner, ticket)
 	if _, taken := s.held.LoadOrStore(id, true); taken {
 		return nil, ErrOwned
 	}
@@ -95,32 +106,36 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 }
 
 // Append returns once the commit is on disk.
-func (l *Lease) Append(c Commit) error { return l.append(c, nil) }
+func (l *Lease) Append(c Commit) error {
+	if l.Batch != "" && l.Status != Running {
+		return l.append(c, l.untally)
+	}
+	return l.append(c, nil)
+}
 
 func (l *Lease) append(c Commit, before func(*Tx) error) error {
 	now, owner, next := time.Now(), l.owner, c.Summary
 	if c.Release {
-		owner = ""
+		if l.BeforeRelease != nil {
+			c = l.BeforeRelease(c)
+		}
+		owner, next = l.released(c)
 	}
 	if len(c.Records) == 0 {
 		now = l.Updated
 	}
-	err := l.store.writer.do(func(tx *Tx) error {
+	var step *Step
+	if l.store.remote != nil && before == nil {
+		step = &Step{Run: l.N, Epoch: l.epoch, After: l.Seq, Records: c.Records, Owner: owner, Updated: now.UnixMilli(), Summary: next}
+	}
+	err := l.store.writer.doAfter(step, func(tx *Tx) error {
 		if before != nil {
 			if err := before(tx); err != nil {
 				return err
 			}
 		}
-		// The indexed columns are left to another statement, which most turns do not need.
-		if tx.exec(`UPDATE runs SET seq = $1, owner = $2, updated = $3, calls = $4, reused = $5, input_tokens = $6,
-				output_tokens = $7, cost = $8, tasks = $9, open_tasks = $10, questions = $11
-			WHERE n = $12 AND epoch = $13 AND seq = $14`,
-			l.Seq+len(c.Records), owner, now.UnixMilli(), next.Calls, next.Reused, next.InputTokens,
-			next.OutputTokens, next.Cost, next.Tasks, next.OpenTasks, next.Questions, l.N, l.epoch, l.Seq) == 0 {
+		if step != nil && !step.Made || step == nil && !l.advance(tx, c.Records, owner, now, next) {
 			return ErrLost
-		}
-		for i, record := range c.Records {
-			tx.exec("INSERT INTO records (run, seq, body) VALUES ($1, $2, $3)", l.N, l.Seq+i+1, record)
 		}
 		l.writeStatus(tx, next)
 		for _, letter := range c.Verdicts {
@@ -136,19 +151,41 @@ func (l *Lease) append(c Commit, before func(*Tx) error) error {
 	}
 	l.Seq, l.Summary, l.Updated = l.Seq+len(c.Records), next, now
 	if c.Release {
+		l.owner = owner
 		l.forget()
 	}
 	return nil
 }
 
+// advance reports false if the run has been taken over. It leaves the indexed columns to another
+// statement, which most turns do not need.
+func (l *Lease) advance(tx *Tx, records [][]byte, owner string, now time.Time, next Summary) bool {
+	if tx.exec(`UPDATE runs SET seq = $1, owner = $2, updated = $3, calls = $4, reused = $5, input_tokens = $6,
+			output_tokens = $7, cost = $8, tasks = $9, open_tasks = $10, questions = $11
+		WHERE n = $12 AND epoch = $13 AND seq = $14`,
+		l.Seq+len(records), owner, now.UnixMilli(), next.Calls, next.Reused, next.InputTokens,
+		next.OutputTokens, next.Cost, next.Tasks, next.OpenTasks, next.Questions, l.N, l.epoch, l.Seq) == 0 {
+		return false
+	}
+	for i, record := range records {
+		tx.exec("INSERT INTO records (run, seq, body) VALUES ($1, $2, $3)", l.N, l.Seq+i+1, record)
+	}
+	return true
+}
+
+// untally takes the run out of its batch's sums, while its row still says what it added to them.
+func (l *Lease) untally(tx *Tx) error {
+	if tx.exec("UPDATE runs SET seq = seq WHERE n = $1 AND epoch = $2 AND seq = $3", l.N, l.epoch, l.Seq) == 0 {
+		return ErrLost
+	}
+	tx.tally(l.N, -1)
+	return nil
+}
+
 func (l *Lease) writeStatus(tx *Tx, next Summary) {
-	if l.Status == next.Status && l.Cause == next.Cause && l.Kind == next.Kind {
-		return
+	if l.Status != next.Status || l.Cause != next.Cause || l.Kind != next.Kind {
+		tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3 WHERE n = $4", next.Status, next.Cause, next.Kind, l.N)
 	}
-	if l.Batch != "" && l.Status != Running {
-		tx.tally(l.N, -1)
-	}
-	tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3 WHERE n = $4", next.Status, next.Cause, next.Kind, l.N)
 	if l.Batch != "" && next.Status != Running {
 		tx.tally(l.N, +1)
 	}

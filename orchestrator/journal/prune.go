@@ -17,6 +17,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (int, error) {
 	const old = "NOT " + unfinished + " AND updated < $1 AND batch NOT IN (" + kept + ")"
 	var deleted int64
 	err := s.writer.do(func(tx *Tx) error {
+		if s.remote != nil {
+			tx.err = s.remote.Exclude(tx.Tx) // every statement must find the same runs old
+		}
 		cutoff := before.UnixMilli()
 		tx.exec("DELETE FROM records WHERE run IN (SELECT n FROM runs WHERE "+old+")", cutoff)
 		deleted = tx.exec("DELETE FROM runs WHERE "+old, cutoff)

@@ -21,6 +21,7 @@ type writer struct {
 }
 
 type write struct {
+	step  *Step // what a Remote makes ahead of apply
 	apply func(*Tx) error
 	done  chan error
 	err   error
@@ -43,7 +44,7 @@ func (t *Tx) exec(statement string, args ...any) (changed int64) {
 		return 0
 	}
 	var result sql.Result
-	if result, t.err = t.ExecContext(context.Background(), t.store.rebind(statement), args...); t.err == nil {
+	if result, t.err = t.ExecContext(context.Background(), t.store.rebind(statement), t.store.storable(args)...); t.err == nil {
 		changed, t.err = result.RowsAffected()
 	}
 	return changed
@@ -54,7 +55,7 @@ func (t *Tx) number(statement string, args ...any) (n int64) {
 	if t.err != nil {
 		return 0
 	}
-	if err := t.QueryRowContext(context.Background(), t.store.rebind(statement), args...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
+	if err := t.QueryRowContext(context.Background(), t.store.rebind(statement), t.store.storable(args)...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
 		t.err = err
 	}
 	return n
@@ -81,6 +82,9 @@ func startWriter(store *Store, db *sql.DB) *writer {
 }
 
 func (w *writer) commit(group []*write) ([]*write, error) {
+	if w.store.remote != nil {
+		return w.commitRemotely(group)
+	}
 	begun, err := w.db.BeginTx(context.Background(), nil)
 	if err != nil {
 		return group, err
@@ -104,9 +108,11 @@ func (w *writer) commit(group []*write) ([]*write, error) {
 
 // do returns once apply's statements are on disk. An error from apply refuses that write alone, so
 // it must come before the write has changed anything. A write cannot be called off: whoever asks
-// for one needs to know whether it happened.
-func (w *writer) do(apply func(*Tx) error) error {
-	request := &write{apply: apply, done: make(chan error, 1)}
+// for one needs to know whether it happened. On a Remote, apply may be called again after a rollback.
+func (w *writer) do(apply func(*Tx) error) error { return w.doAfter(nil, apply) }
+
+func (w *writer) doAfter(step *Step, apply func(*Tx) error) error {
+	request := &write{step: step, apply: apply, done: make(chan error, 1)}
 	w.mutex.RLock()
 	if w.closed {
 		w.mutex.RUnlock()

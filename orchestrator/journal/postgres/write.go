@@ -1,0 +1,118 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/baton/baton/orchestrator/journal"
+)
+
+// Transact implements journal.Remote. Each transaction first raises this process's receipt. If an
+// earlier try was cut off, that waits for its fate, and changes nothing if it has committed.
+func (db *DB) Transact(apply func(*sql.Tx) error) error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	db.serial++
+	return db.transact(context.Background(), db.writer, func(tx *sql.Tx) error {
+		raised, err := changed(tx.ExecContext(context.Background(), `INSERT INTO receipts (mark, serial, written) VALUES ($1, $2, now())
+			ON CONFLICT (mark) DO UPDATE SET serial = $2, written = now() WHERE receipts.serial < $2`, db.lease.mark, db.serial))
+		if err != nil || raised == 0 {
+			return err
+		}
+		return apply(tx)
+	})
+}
+
+// transact commits what apply does at least once.
+func (db *DB) transact(ctx context.Context, pool *sql.DB, apply func(*sql.Tx) error) error {
+	return db.Retry(ctx, func() error {
+		tx, err := pool.BeginTx(context.WithoutCancel(ctx), nil)
+		if err != nil {
+			return err
+		}
+		if err := apply(tx); err != nil {
+			_ = tx.Rollback() // the failed statement says more
+			return err
+		}
+		return tx.Commit()
+	})
+}
+
+func changed(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// Exclude implements journal.Remote. It also makes room for the large sets that pruning compares.
+func (db *DB) Exclude(tx *sql.Tx) error {
+	_, err := tx.ExecContext(context.Background(), "LOCK TABLE receipts IN EXCLUSIVE MODE; SET LOCAL work_mem = '256MB'; SET LOCAL enable_seqscan = on")
+	return err
+}
+
+const advance = `WITH made AS (
+		UPDATE runs SET seq = s.after + s.added, owner = s.owner, updated = s.updated, calls = s.calls, reused = s.reused,
+			input_tokens = s.input_tokens, output_tokens = s.output_tokens, cost = s.cost,
+			tasks = s.tasks, open_tasks = s.open_tasks, questions = s.questions
+		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[],
+				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::text[], $14::float8[]) WITH ORDINALITY
+			AS s (n, epoch, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions, owner, cost, step)
+		WHERE runs.n = ANY ($1) AND runs.n = s.n AND runs.epoch = s.epoch AND runs.seq = s.after
+		RETURNING s.step, s.n
+	), written AS (
+		INSERT INTO records (run, seq, body)
+		SELECT made.n, r.seq, r.body FROM unnest($15::bigint[], $16::bigint[], $17::bytea[]) AS r (step, seq, body) JOIN made USING (step)
+	)
+	SELECT step FROM made`
+
+// Advance implements journal.Remote.
+func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
+	var numbers [12][]int64
+	var owners []string
+	var costs []float64
+	var ofStep, seqs []int64
+	var bodies [][]byte
+	for i, s := range steps {
+		for column, n := range [len(numbers)]int64{
+			s.Run, s.Epoch, int64(s.After), int64(len(s.Records)), s.Updated, int64(s.Calls), int64(s.Reused),
+			int64(s.InputTokens), int64(s.OutputTokens), int64(s.Tasks), int64(s.OpenTasks), int64(s.Questions),
+		} {
+			numbers[column] = append(numbers[column], n)
+		}
+		owners, costs, s.Made = append(owners, s.Owner), append(costs, s.Cost), false
+		for j, record := range s.Records {
+			ofStep, seqs, bodies = append(ofStep, int64(i+1)), append(seqs, int64(s.After+j+1)), append(bodies, record)
+		}
+	}
+	var args []any
+	for _, column := range numbers {
+		args = append(args, column)
+	}
+	return eachRow(context.Background(), tx, advance, append(args, owners, costs, ofStep, seqs, bodies), func(rows *sql.Rows) error {
+		var step int
+		err := rows.Scan(&step)
+		if err == nil {
+			steps[step-1].Made = true
+		}
+		return err
+	})
+}
+
+type querier interface {
+	QueryContext(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
+}
+
+func eachRow(ctx context.Context, from querier, statement string, args []any, scan func(*sql.Rows) error) error {
+	rows, err := from.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

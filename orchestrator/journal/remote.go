@@ -1,0 +1,92 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+)
+
+// Remote is a Backend behind a network: its connections can break, each statement costs a round
+// trip, and other processes write while this one does.
+type Remote interface {
+	Backend
+	// Retry calls read until it ends in anything but an outage.
+	Retry(ctx context.Context, read func() error) error
+	// Transact commits what apply does exactly once, calling it again as often as that takes.
+	Transact(apply func(*sql.Tx) error) error
+	// Advance makes many Steps in one round trip, and marks those that were not fenced off.
+	Advance(tx *sql.Tx, steps []*Step) error
+	// Exclude keeps every other Transact waiting until tx ends.
+	Exclude(tx *sql.Tx) error
+}
+
+// Step is the part that every append has: new records, and the run's row to match.
+type Step struct {
+	Run, Epoch int64
+	After      int // the sequence number of the run's last record so far
+	Records    [][]byte
+	Owner      string
+	Updated    int64
+	Summary    // less Status, Cause and Kind
+
+	// Made reports that the run was still at Epoch and After.
+	Made bool
+}
+
+// commitRemotely takes no more writes once it has begun, as it holds locks that others wait for.
+func (w *writer) commitRemotely(group []*write) ([]*write, error) {
+	for len(w.queue) > 0 && len(group) < maxGroup {
+		group = append(group, <-w.queue)
+	}
+	var steps []*Step
+	for _, each := range group {
+		if each.step != nil {
+			steps = append(steps, each.step)
+		}
+	}
+	return group, w.store.remote.Transact(func(begun *sql.Tx) error {
+		tx := &Tx{Tx: begun, store: w.store}
+		if len(steps) > 0 {
+			tx.err = w.store.remote.Advance(begun, steps)
+		}
+		for i := 0; i < len(group) && tx.err == nil; i++ {
+			group[i].err = group[i].apply(tx)
+		}
+		return tx.err
+	})
+}
+
+// queryRemotely reads all rows before it yields any, so that a broken read can begin again.
+func queryRemotely[T any](ctx context.Context, s *Store, read func(yield func(T) bool) error, yield func(T) bool) error {
+	var all []T
+	err := s.remote.Retry(ctx, func() error {
+		all = all[:0]
+		return read(func(item T) bool {
+			all = append(all, item)
+			return true
+		})
+	})
+	for i := 0; err == nil && i < len(all) && yield(all[i]); i++ {
+	}
+	return err
+}
+
+// storable replaces what a server refuses in a text, and so would fail a whole group of writes for.
+func (s *Store) storable(args []any) []any {
+	if s.remote == nil {
+		return args
+	}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = Storable(text)
+		}
+	}
+	return args
+}
+
+// Storable returns a text as valid UTF-8 without NUL.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
