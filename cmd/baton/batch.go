@@ -1,5 +1,118 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
 
-func (a *app) batchCommand() *cobra.Command { return &cobra.Command{Use: "batch", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/term"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/batch"
+)
+
+// batchFlags are those of baton batch.
+type batchFlags struct {
+	agentFlags
+	options batch.Options
+}
+
+func (a *app) batchCommand() *cobra.Command {
+	var flags batchFlags
+	o := &flags.options
+	cmd := &cobra.Command{
+		Use:   "batch AGENT [ROWS]",
+		Short: "Run an agent on every row of a file",
+		Long: `Make one run of each row of a CSV, TSV, JSON Lines, JSON, YAML or xlsx file, with its columns as
+the inputs. ROWS defaults to the agent file's rows. Results come in the order of the rows.
+The same command again goes on where it stopped, and runs only new, edited and unfinished rows.`,
+		Example: `  baton batch triage.yaml tickets.xlsx --first 20 --out triaged.csv
+  baton batch triage.yaml tickets.xlsx --max-cost 15 --out triaged.csv
+  baton batch triage.yaml tickets.xlsx --retry-failed --out triaged.csv`,
+		Args: arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := flags.complete(cmd, args); err != nil {
+				return err
+			}
+			return a.batch(cmd.Context(), args, flags)
+		},
+	}
+	flags.register(cmd, false)
+	cmd.ValidArgsFunction = nil // rows come in many kinds of file
+	cmd.Flags().StringVar(&o.Out, "out", "", "write the results to `FILE`: CSV if it ends in .csv or .tsv, else JSON Lines")
+	cmd.Flags().IntVar(&o.Concurrency, "concurrency", batch.DefaultConcurrency, "run at most `N` rows at once")
+	cmd.Flags().IntVar(&o.First, "first", 0, "try the first `N` rows, and project the cost and time of all")
+	cmd.Flags().Float64Var(&o.MaxCost, "max-cost", 0, "pause before all invocations of the batch together cost more than `N`")
+	cmd.Flags().DurationVar(&o.Wait, "wait", time.Hour, "wait this long for a provider that is down, before pausing")
+	cmd.Flags().StringVar(&o.Sheet, "sheet", "", "read this sheet of a workbook")
+	cmd.Flags().StringVar(&o.Encoding, "encoding", "", "read rows that are not UTF-8, as in windows-1252")
+	cmd.Flags().BoolVar(&o.RetryFailed, "retry-failed", false, "run failed rows anew with the current agent, and keep done ones")
+	cmd.Flags().Bool(string(batch.Keep), false, "keep finished rows, though the agent has changed")
+	cmd.Flags().Bool(string(batch.Rerun), false, "run rows again that finished under an earlier agent, reusing their unchanged turns")
+	cmd.Flags().Bool(string(batch.Fresh), false, "run every row anew")
+	return cmd
+}
+
+// complete fills in the options that no flag sets by itself.
+func (f *batchFlags) complete(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		f.options.Rows = args[1]
+	}
+	// To the package, 0 means no limit, which is the opposite of what a user means by it.
+	for _, name := range []string{"concurrency", "first", "max-cost"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && (flag.Value.String() == "0" || flag.Value.String() == "-0") {
+			return fmt.Errorf("--%s 0 would allow nothing; raise it, or leave it out", name)
+		}
+	}
+	for _, policy := range []batch.Policy{batch.Keep, batch.Rerun, batch.Fresh} {
+		if given, _ := cmd.Flags().GetBool(string(policy)); given && f.options.Policy != "" {
+			return fmt.Errorf("--%s and --%s contradict each other; give one", f.options.Policy, policy)
+		} else if given {
+			f.options.Policy = policy
+		}
+	}
+	return nil
+}
+
+func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error {
+	agent, inputs, err := flags.load(args, config.Loader{RequireKeys: true})
+	if err != nil {
+		return err
+	}
+	display, options := term.NewBatchDisplay(a.stderr), flags.options
+	options.Inputs, options.Stream, options.OnNote = inputs, display.Results(a.stdout), display.Note
+	options.Store = cmp.Or(a.db, os.Getenv("BATON_DB"), orchestrator.DefaultDB)
+	prepared, err := batch.Prepare(ctx, agent, options)
+	if err != nil {
+		return err
+	}
+	if note := term.Scripted(agent); note != "" {
+		display.Note(note)
+	}
+	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
+		stop := display.Follow(prepared.Progress)
+		report, err := prepared.Run(ctx, engine)
+		if stop(); report == nil {
+			return err
+		}
+		display.Note(term.BatchSummary(report, options.Out, a.commandLine()))
+		return batchExit(report, err)
+	})
+}
+
+// batchExit puts a pause of the whole batch first: failed rows then are not the last word.
+func batchExit(report *batch.Report, err error) error {
+	switch {
+	case err != nil:
+		return &exitError{exitFailed, err}
+	case report.Pause == nil && report.Failed > 0:
+		return &exitError{code: exitFailed}
+	case report.Pause != nil || !report.Complete():
+		return &exitError{code: exitPaused}
+	}
+	return nil
+}

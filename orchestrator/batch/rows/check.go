@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +18,7 @@ type Summary struct {
 }
 
 // Check reads every row. Its error joins the first problems, one *Error a line.
-func (s *Source) Check() (Summary, error) {
+func (s *Source) Check(ctx context.Context) (Summary, error) {
 	var problems []*Error
 	seen := tally{need: s.need, keys: map[string]bool{}, empty: make([]emptyCells, len(s.need))}
 	p := &pass{Source: s, yield: func(row Row, err *Error) bool {
@@ -26,9 +27,11 @@ func (s *Source) Check() (Summary, error) {
 		} else {
 			seen.add(row)
 		}
-		return len(problems) <= maxProblems
+		return len(problems) <= maxProblems && ctx.Err() == nil
 	}}
-	p.run()
+	if p.run(); ctx.Err() != nil {
+		return Summary{}, ctx.Err()
+	}
 	if len(problems) > 0 {
 		return Summary{}, joinProblems(problems)
 	}

@@ -30,7 +30,7 @@ func read(tb testing.TB, path string, options Options) (rows []string, problems 
 	source, err := Open(path, options)
 	var summary Summary
 	if err == nil {
-		summary, err = source.Check()
+		summary, err = source.Check(t.Context())
 	}
 	if err != nil {
 		return nil, strings.ReplaceAll(err.Error(), filepath.Dir(path)+string(filepath.Separator), "")
@@ -190,7 +190,7 @@ func TestSummary(t *testing.T) {
 	got, err := FromAgent("a.yaml", []config.Row{
 		{Line: 4, Names: []string{"topic", "id"}, Values: []string{"a", "1"}},
 		{Line: 6, Names: []string{"n", "TOPIC"}, Values: []string{"2", ""}},
-	}, needTopic).Check()
+	}, needTopic).Check(t.Context())
 	want := Summary{2, []string{"topic", "id", "n"}, []string{
 		`a.yaml:6: "topic" is empty in 1 of 2 rows, starting here; they run too, so delete any that are totals or remarks`,
 	}}
@@ -207,7 +207,7 @@ func TestNotesOnDoubtfulLines(t *testing.T) {
 	} {
 		source, err := Open(write(t, "r.csv", content), needTopic)
 		must(t, err)
-		if summary, err := source.Check(); len(summary.Notes) != 1 || !strings.Contains(summary.Notes[0], want) {
+		if summary, err := source.Check(t.Context()); len(summary.Notes) != 1 || !strings.Contains(summary.Notes[0], want) {
 			t.Errorf("%q: got %q %v, want %q", content, summary.Notes, err, want)
 		}
 	}

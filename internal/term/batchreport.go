@@ -1,0 +1,105 @@
+package term
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/batch"
+)
+
+const shownCauses = 8
+
+// BatchSummary says how a batch went and how to go on. out is the output file, if any, and command is
+// how a command line starts.
+func BatchSummary(r *batch.Report, out, command string) string {
+	lines := []string{batchCounts(r), "Used " + Usage(r.Usage) + " in " + roughly(r.Elapsed) + "."}
+	if Cost(r.AllUsage.Cost) != Cost(r.Usage.Cost) {
+		lines[1] += " With earlier invocations, the batch has cost " + Cost(r.AllUsage.Cost) + "."
+	}
+	lines = append(lines, batchCauses(r)...)
+	lines = append(lines, batchOutput(r, out)...)
+	if p := r.Projection; p != nil {
+		lines = append(lines, fmt.Sprintf("Projected from %s, all %d take %s, and about %s (set by %s).",
+			Count(p.From, "row"), r.Total, Usage(p.Usage), roughly(p.Time), p.Bound))
+		if len(p.Unpriced) > 0 {
+			lines = append(lines, "For the cost, give "+strings.Join(p.Unpriced, ", ")+" a price under models:.")
+		}
+	}
+	return Safe(strings.Join(append(lines, batchAdvice(r, command)...), "\n"))
+}
+
+func batchCounts(r *batch.Report) string {
+	parts := appendCount(appendCount([]string{fmt.Sprintf("%d done", r.Done)}, r.Failed, "failed"), r.Paused, "paused")
+	rest := "not started"
+	if r.Partial {
+		rest = "not reached"
+	}
+	text := Count(r.Total, "row")
+	if r.Wanted < r.Total {
+		text = fmt.Sprintf("The first %d of %s", r.Wanted, text)
+	}
+	text += ": " + strings.Join(appendCount(parts, r.Wanted-r.Settled(), rest), ", ") + "."
+	if r.Due > 0 {
+		return text + fmt.Sprintf(" Kept %s from before, with %d still to run again.", Count(r.Kept, "row"), r.Due)
+	} else if r.Kept > 0 {
+		return text + " Kept " + Count(r.Kept, "row") + " from before."
+	}
+	return text
+}
+
+func batchCauses(r *batch.Report) (lines []string) {
+	others := r.Failed + r.Paused
+	for _, c := range r.Causes[:min(len(r.Causes), shownCauses)] {
+		others -= c.Rows
+		if c.Status == orchestrator.Paused && r.Pause != nil && c.Error == r.Pause.Error() {
+			continue // the advice has it
+		}
+		lines = append(lines,
+			fmt.Sprintf("  %d %s: %s", c.Rows, c.Status, Line(cmp.Or(c.Error, "no cause was given"), 400)),
+			fmt.Sprintf("      first in row %d (line %d), run %s", c.Row, c.Line, c.Run))
+	}
+	if others > 0 {
+		lines = append(lines, fmt.Sprintf("  %d with other causes: see error in the output", others))
+	}
+	return lines
+}
+
+func batchOutput(r *batch.Report, out string) (lines []string) {
+	switch {
+	case out != "" && r.Written == 0:
+		return []string{out + " was left as it was."}
+	case r.Partial:
+		lines = append(lines, "The output stops after "+Count(r.Written, "row")+"; the store may have more.")
+	case out != "":
+		lines = append(lines, "Wrote "+Count(r.Written, "row")+" to "+out+".")
+	}
+	if r.CutCells > 0 {
+		lines = append(lines, "Too long for a spreadsheet, and marked as cut: "+Count(r.CutCells, "cell")+
+			". The same command with --out FILE.jsonl writes them whole, at no cost.")
+	}
+	return lines
+}
+
+func batchAdvice(r *batch.Report, command string) (lines []string) {
+	if r.Failed > 0 {
+		lines = append(lines, "To look into a row: "+command+" show RUN --turns. To run the failed rows anew, add --retry-failed.")
+	}
+	if r.Pinned > 0 {
+		lines = append(lines, "Still on an earlier agent, so that no tool call or verdict is repeated: "+Count(r.Pinned, "paused row")+
+			". To start one anew: "+command+" cancel RUN, then --retry-failed.")
+	}
+	switch {
+	case errors.Is(r.Pause, orchestrator.ErrInterrupted):
+		lines = append(lines, "The batch was interrupted. To go on, run the same command again.")
+	case r.Pause != nil:
+		lines = append(lines, "The batch is paused: "+strings.TrimRight(r.Pause.Error(), ". ")+".", "Once that is dealt with, run the same command again to go on.")
+	case r.Paused > 0:
+		lines = append(lines, "Once the paused rows can go on, run the same command again.")
+	case r.Wanted < r.Total:
+		lines = append(lines, "To run the rest, leave out --first. These rows are kept.")
+	}
+	return lines
+}

@@ -1,0 +1,173 @@
+// Package batch makes one run of each row of a file, and writes the results in the file's order.
+//
+// A batch is everything that one agent file has done in one store. A row is known by its content, so
+// running a batch again does only the rows that are new, edited or unfinished.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/batch/rows"
+	"github.com/baton/baton/presets"
+)
+
+// DefaultConcurrency is how many rows run at once, unless Options say otherwise.
+const DefaultConcurrency = 16
+
+// Runner starts and resumes the run of a row. An *orchestrator.Engine is one.
+type Runner interface {
+	Run(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions) (*orchestrator.Result, error)
+	Resume(ctx context.Context, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error)
+}
+
+// Policy says what becomes of the rows that have finished before.
+type Policy string
+
+// The policies. The zero Policy keeps finished rows, unless the agent has changed since: then Run
+// returns a *ChangedError.
+const (
+	Keep  Policy = "keep"  // whatever agent they finished under
+	Rerun Policy = "rerun" // those of a changed agent run again, and reuse their unchanged turns
+	Fresh Policy = "fresh" // every row runs anew
+)
+
+// Options describe a batch.
+type Options struct {
+	// Rows is the file to read. The default is the agent's own rows.
+	Rows            string
+	Sheet, Encoding string
+	// Inputs replace the agent's defaults, for the rows that have no such column.
+	Inputs map[string]string
+
+	// Out is the file for the results: CSV if its name ends in .csv or .tsv, else JSON Lines. It is
+	// replaced when Run ends. Without it, JSON Lines go to Stream, in whole lines, as rows finish.
+	Out    string
+	Stream io.Writer
+	// Store is the engine's SQLite file.
+	Store string
+
+	Concurrency int
+	// First, when set, works on only so many rows from the top, and projects the whole batch.
+	First int
+	// MaxCost, when set, caps what all invocations of the batch cost together.
+	MaxCost float64
+	// Wait is how long a provider may be down before the batch pauses.
+	Wait time.Duration
+
+	Policy Policy
+	// RetryFailed runs failed and cancelled rows anew. Without a Policy, it implies Keep for the rest.
+	RetryFailed bool
+
+	// OnNote is told what the user should know, from one goroutine at a time.
+	OnNote func(string)
+}
+
+// Batch is an agent and its rows, checked and ready to run.
+type Batch struct {
+	options Options
+	agent   *config.Agent
+	source  *rows.Source
+	origin  string // the file that holds the rows
+	summary rows.Summary
+	format  format
+	meter   meter
+}
+
+// Prepare checks the options and reads every row. It needs no store, and calls nothing.
+func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch, error) {
+	options.Concurrency = cmp.Or(options.Concurrency, DefaultConcurrency)
+	if options.OnNote == nil {
+		options.OnNote = func(string) {}
+	}
+	withDefaults := *agent
+	withDefaults.Inputs = overlay(agent.Inputs, options.Inputs)
+	resolved, err := withDefaults.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	b := &Batch{options: options, agent: resolved}
+	if err := errors.Join(b.checkOptions(), b.checkWorkspace(), b.open()); err != nil {
+		return nil, err
+	}
+	if err := checkOut(options.Out, map[string]string{b.origin: "the rows", agent.Rows.Path: "the agent's rows", agent.File: "the agent"}); err != nil {
+		return nil, err
+	}
+	if b.summary, err = b.source.Check(ctx); err != nil {
+		return nil, err
+	}
+	for _, note := range b.summary.Notes {
+		options.OnNote(note)
+	}
+	b.format, err = formatOf(options.Out, b.summary.Columns, orchestrator.AnswerOutput(resolved))
+	return b, err
+}
+
+// overlay returns the inputs of both maps, and where they have the same one, that of over.
+func overlay(under, over map[string]string) map[string]string {
+	if len(under) == 0 {
+		return over
+	}
+	inputs := maps.Clone(under)
+	for name := range over {
+		maps.DeleteFunc(inputs, func(other, _ string) bool { return presets.InputKey(other) == presets.InputKey(name) })
+	}
+	maps.Copy(inputs, over)
+	return inputs
+}
+
+func (b *Batch) checkOptions() error {
+	o := b.options
+	switch {
+	case o.Concurrency < 0 || o.First < 0 || o.Wait < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost):
+		return errors.New("--concurrency, --first, --wait and --max-cost cannot be negative")
+	case !slices.Contains([]Policy{"", Keep, Rerun, Fresh}, o.Policy):
+		return fmt.Errorf("there is no policy %q", o.Policy)
+	case o.MaxCost > 0 && len(b.agent.Unpriced()) > 0:
+		return fmt.Errorf("--max-cost cannot be kept, as there is no price for %s; under models: give it price: {input: N, output: N}, with 0 if it is free",
+			strings.Join(b.agent.Unpriced(), ", "))
+	}
+	return nil
+}
+
+// checkWorkspace keeps thousands of rows from writing into whatever folder the user is in.
+func (b *Batch) checkWorkspace() error {
+	for _, name := range b.agent.PresetsInUse() {
+		for _, tool := range b.agent.Presets[name].Tools {
+			if b.agent.Workspace == "" && slices.Contains([]string{config.WriteFile, config.EditFile, config.Shell}, tool) {
+				return fmt.Errorf("a batch that writes must set workspace, and preset %q has %s; for a folder a row, add: workspace: \"out/[[run_id]]\"", name, tool)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Batch) open() (err error) {
+	reading := rows.Options{Sheet: b.options.Sheet, Encoding: b.options.Encoding, Need: b.agent.MissingInputs(nil)}
+	b.origin = cmp.Or(b.options.Rows, b.agent.Rows.Path)
+	switch {
+	case b.origin != "":
+		b.source, err = rows.Open(b.origin, reading)
+	case len(b.agent.Rows.List) > 0:
+		b.origin = cmp.Or(b.agent.File, b.agent.Name)
+		b.source = rows.FromAgent(b.origin, b.agent.Rows.List, reading)
+	default:
+		err = errors.New("there are no rows: name a file of them after the agent, or set rows: in the agent file")
+	}
+	return err
+}
+
+// wanted is how many rows, from the top, this invocation works on.
+func (b *Batch) wanted() int {
+	return min(cmp.Or(b.options.First, b.summary.Count), b.summary.Count)
+}

@@ -1,0 +1,206 @@
+package batch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/tools"
+	"github.com/baton/baton/presets"
+)
+
+// ChangedError stops a batch whose finished rows are those of an agent that has changed since.
+type ChangedError struct{ Done, Failed int }
+
+func (e *ChangedError) Error() string {
+	text := fmt.Sprintf("the agent's prompts, models, roles or inputs have changed since %d of these rows finished (%d done, %d failed). Nothing was run. Add one of:",
+		e.Done+e.Failed, e.Done, e.Failed)
+	text += "\n  --keep          keep their results, and use the changed agent for the other rows"
+	if e.Failed > 0 {
+		text += "\n  --retry-failed  keep the done ones, and run the failed ones anew"
+	}
+	return text + "\n  --rerun         run them again, and pay only for the turns that changed" +
+		"\n  --fresh         run every row anew"
+}
+
+// settleRedo works out which finished rows run again, and saves that ahead of the first call.
+func (j *job) settleRedo(ctx context.Context) (err error) {
+	o, notes := j.options, &j.ledger.notes
+	j.redo = redo{
+		Policy: o.Policy, RetryFailed: o.RetryFailed, Rows: j.wanted(), Fingerprint: j.fingerprint,
+		Source: filepath.Base(j.origin) + "\n" + o.Sheet,
+	}
+	if j.redo.Newest, err = j.ledger.newest(ctx); err != nil {
+		return err
+	}
+	if open := notes.Redo; open != nil && open.Source == j.redo.Source {
+		plain, same := o.Policy == "" && !o.RetryFailed, j.redo.any() && open.flags() == j.redo.flags()
+		if notes.Redo = nil; open.Fingerprint == j.fingerprint && (plain || same) {
+			if same {
+				open.Rows = max(open.Rows, j.redo.Rows)
+			}
+			j.redo = *open
+			o.OnNote(fmt.Sprintf("Going on with the unfinished %s. To leave the remaining rows as they are, use --keep.", open.flags()))
+		}
+	}
+	if j.storedRows == 0 {
+		notes.Fingerprint = j.fingerprint
+	} else if notes.Fingerprint != j.fingerprint {
+		if err := j.refuseChanged(ctx); err != nil {
+			return err
+		}
+		notes.Fingerprint = ""
+	}
+	if j.redo.any() {
+		notes.Redo = &j.redo
+	}
+	return j.ledger.save(ctx)
+}
+
+func (j *job) refuseChanged(ctx context.Context) error {
+	if j.redo.Policy != "" || j.redo.RetryFailed {
+		return nil
+	}
+	var changed ChangedError
+	for chunk, err := range j.scan(ctx, func(*row) error { return nil }) {
+		if err != nil {
+			return err
+		}
+		for _, r := range chunk {
+			switch status := r.status(); {
+			case !status.Over() || r.stored.Fingerprint == j.fingerprint:
+			case status == orchestrator.Done:
+				changed.Done++
+			default:
+				changed.Failed++
+			}
+		}
+	}
+	if changed == (ChangedError{}) {
+		return nil
+	}
+	return &changed
+}
+
+func (r *row) status() orchestrator.Status {
+	if r.stored == nil {
+		return ""
+	}
+	return orchestrator.Status(r.stored.Status)
+}
+
+// action is what a row needs.
+type action int
+
+const (
+	leave  action = iota // as it is
+	start                // from nothing
+	rerun                // with the unchanged replies of its stored run
+	finish               // its stored run
+)
+
+func (j *job) actionFor(r *row) action {
+	switch {
+	case r.position > j.wanted():
+		return leave
+	case r.stored == nil:
+		return start
+	}
+	over := r.status().Over()
+	redone := r.position <= j.redo.Rows && r.stored.N <= j.redo.Newest && !r.stored.Live
+	switch {
+	case redone && (j.redo.Policy == Fresh || j.redo.RetryFailed && over && r.status() != orchestrator.Done):
+		return start
+	case redone && j.redo.Policy == Rerun && r.stored.Fingerprint != j.fingerprint:
+		return rerun
+	case over:
+		return leave
+	}
+	return finish
+}
+
+// attempt gives a row what it needs. pinned reports a run that went on under an earlier agent.
+func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Attendance) (result *orchestrator.Result, pinned bool, err error) {
+	action := j.actionFor(r)
+	if action == finish {
+		history, err := j.engine.History(ctx, r.stored.ID)
+		if err != nil {
+			return nil, false, err
+		}
+		options := orchestrator.ResumeOptions{Attendance: attendance}
+		if sameAgent(history.Agent, j.agent) {
+			result, err := j.runner.Resume(ctx, r.stored.ID, options)
+			return result, false, err
+		}
+		// A stored run keeps its agent, so a corrected address or key reaches a row only in a new run.
+		if r.stored.Live || irreplaceable(history) {
+			options.Limits, options.Wait = changedLimits(history.Agent.Limits, j.agent.Limits), 0
+			result, err := j.runner.Resume(ctx, r.stored.ID, options)
+			return result, true, err
+		}
+	}
+	options := orchestrator.RunOptions{
+		Inputs: overlay(j.options.Inputs, r.inputs()), Attendance: attendance,
+		Row: orchestrator.Row{Batch: j.ledger.stored.ID, Key: r.key, Position: r.position},
+	}
+	if action != start {
+		options.Reuse = r.stored.ID
+	}
+	result, err = j.runner.Run(ctx, j.agent, options)
+	return result, false, err
+}
+
+func sameAgent(a, b *config.Agent) bool {
+	first, err := json.Marshal(a)
+	second, other := json.Marshal(b)
+	return cmp.Or(err, other) == nil && bytes.Equal(first, second)
+}
+
+// irreplaceable reports a run that holds more than model replies: a person's part, or effects that a
+// new run would repeat.
+func irreplaceable(h *orchestrator.History) bool {
+	return len(h.Result.Questions) > 0 || slices.ContainsFunc(h.Records, func(record rules.Record) bool {
+		return record.Kind == rules.Edited || record.Kind == rules.Exited ||
+			slices.ContainsFunc(record.ToolCalls, func(call presets.ToolCall) bool { return !harmless(h.Agent, call.Name) })
+	})
+}
+
+// harmless reports a tool that changes nothing outside its run. An MCP server's tools have names of
+// their own, so an unknown name is harmless only if every declared tool is.
+func harmless(agent *config.Agent, tool string) bool {
+	if declared, ok := agent.Tools[tool]; ok {
+		return declared.ReadOnly
+	}
+	if strings.HasPrefix(tool, "todo_") || slices.Contains([]string{config.ReadFile, config.ListFiles, config.SearchFiles, tools.ReadSkill, "task", "plan"}, tool) {
+		return true
+	}
+	return !slices.ContainsFunc(agent.PresetsInUse(), agent.ChangesWorkspace)
+}
+
+// changedLimits lists the limits that differ, in the form that Resume takes.
+func changedLimits(old, current config.Limits) map[string]string {
+	values := func(limits config.Limits) (byName map[string]float64) {
+		text, _ := json.Marshal(limits) // they are all finite numbers
+		_ = json.Unmarshal(text, &byName)
+		return byName
+	}
+	changed, before := map[string]string{}, values(old)
+	for name := range before {
+		changed[name] = "none"
+	}
+	for name, value := range values(current) {
+		if changed[name] = strconv.FormatFloat(value, 'f', -1, 64); value == before[name] {
+			delete(changed, name)
+		}
+	}
+	return changed
+}

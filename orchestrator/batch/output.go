@@ -1,0 +1,121 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// output is where results go: a stream, or a draft that replaces a file at the end.
+type output struct {
+	io.Writer
+	path  string
+	draft *os.File
+}
+
+func openOutput(path string, stream io.Writer) (*output, error) {
+	if path == "" && stream == nil {
+		return &output{Writer: io.Discard}, nil
+	} else if path == "" {
+		return &output{Writer: stream}, nil
+	}
+	draft, err := scratchFile(filepath.Dir(realPath(path)))
+	if err != nil {
+		return nil, fmt.Errorf("--out %s: cannot write in its folder: %w", path, errors.Unwrap(err))
+	}
+	return &output{Writer: draft, path: realPath(path), draft: draft}, nil
+}
+
+// scratchFile has no name, so that a killed process leaves nothing behind.
+func scratchFile(folder string) (*os.File, error) {
+	file, err := os.CreateTemp(folder, ".baton-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func (o *output) exists() bool {
+	_, err := os.Stat(o.path)
+	return err == nil
+}
+
+func (o *output) publish() error {
+	if o.draft == nil {
+		return nil
+	}
+	pending, err := renameio.NewPendingFile(o.path,
+		renameio.WithTempDir(filepath.Dir(o.path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err == nil {
+		defer func() { _ = pending.Cleanup() }() // it does nothing after a success
+		_, err = o.draft.Seek(0, io.SeekStart)
+	}
+	if err == nil {
+		_, err = io.Copy(pending.File, o.draft)
+	}
+	if err == nil {
+		err = pending.CloseAtomicallyReplace()
+	}
+	if err != nil {
+		return fmt.Errorf("%s was not written: %w. The results are stored, and the same command writes them", o.path, err)
+	}
+	return nil
+}
+
+func (o *output) close() {
+	if o.draft != nil {
+		_ = o.draft.Close() // it has been copied, or is not wanted
+	}
+}
+
+// realPath is a path made absolute, with its links followed as far as it exists.
+func realPath(path string) string {
+	if path == "" {
+		return ""
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	} else if folder, name := filepath.Split(path); folder != "" && name != "" {
+		path = filepath.Join(realPath(folder), name)
+	}
+	if !filepath.IsAbs(path) {
+		current, _ := os.Getwd() // without one, a relative path cannot be opened either
+		path = filepath.Join(realPath(current), path)
+	}
+	return path
+}
+
+// checkOut refuses an output that is no plain file, or that is one of the files in use, which are
+// given with what they hold.
+func checkOut(out string, inUse map[string]string) error {
+	if out == "" {
+		return nil
+	}
+	existing, err := os.Stat(out)
+	if err == nil && !existing.Mode().IsRegular() || os.IsPathSeparator(out[len(out)-1]) {
+		return fmt.Errorf("--out %s: name a file, not a folder, pipe or device; without --out, results go to stdout", out)
+	}
+	for path, content := range inUse {
+		if other, err := os.Stat(path); realPath(path) == realPath(out) || err == nil && os.SameFile(existing, other) {
+			return fmt.Errorf("--out %s: this file holds %s, and would be replaced; name another", out, content)
+		}
+	}
+	return nil
+}
+
+func storeFiles(path string) map[string]string {
+	files := map[string]string{}
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+		if path != "" {
+			files[realPath(path)+suffix] = "the store"
+		}
+	}
+	return files
+}

@@ -1,0 +1,213 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/journal"
+)
+
+// job is one invocation of a batch.
+type job struct {
+	*Batch
+	engine      *orchestrator.Engine
+	runner      Runner
+	ledger      *ledger
+	fingerprint string
+	redo        redo
+	storedRows  int // that had a run at the start, from any source
+	purse       orchestrator.Purse
+	throttle    *throttle
+	order       *order
+}
+
+// outcome is a row's part in the output and in the report.
+type outcome struct {
+	*orchestrator.Result
+	text []byte
+	cut  int // cells
+}
+
+// lastWords is how long an interrupted batch goes on reading stored rows, to complete its output.
+const lastWords = 1200 * time.Millisecond
+
+// Run works on the rows until each is over or paused, the batch pauses, or the context ends. Then it
+// writes every row that the store has a run of.
+//
+// How the rows went is in the Report, and is no error. An error without a Report means that no row
+// was started.
+func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, error) {
+	if err := engine.Ready(b.agent); err != nil {
+		return nil, err
+	}
+	return b.RunOn(ctx, engine, engine)
+}
+
+// RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.
+func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner Runner) (report *Report, err error) {
+	j, store := &job{Batch: b, engine: engine, runner: runner}, b.options.Store
+	if err := checkOut(b.options.Out, storeFiles(store)); err != nil {
+		return nil, err
+	}
+	if j.fingerprint, err = engine.Fingerprint(b.agent); err != nil {
+		return nil, err
+	}
+	j.ledger, err = claim(ctx, engine.Store(), journal.Batch{ID: batchID(b.agent, store), Name: b.agent.Name, Source: b.origin, Total: b.summary.Count})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, j.ledger.release()) }()
+	out, err := openOutput(b.options.Out, b.options.Stream)
+	if err != nil {
+		return nil, err
+	}
+	defer out.close()
+	var before orchestrator.Usage
+	if j.storedRows, before, err = j.ledger.totals(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.settleRedo(ctx); err != nil {
+		return nil, err
+	}
+	if b.options.MaxCost > 0 {
+		j.purse = orchestrator.NewPurse(b.options.MaxCost, before.Cost, maxCostFlag)
+	}
+	b.meter.begin(b.summary.Count, b.wanted(), before.Cost)
+	j.order = newOrder(out, b.format.header(), b.summary.Count)
+	defer j.order.close()
+	running, cancel := context.WithCancel(ctx)
+	defer cancel()
+	j.throttle = newThrottle(running, cancel, b.options.Concurrency)
+	return j.conclude(ctx, out, before, j.work(ctx, running))
+}
+
+// work takes every row to the output, by way of a run if it needs one. Its error means that the
+// output lacks rows that the store has.
+func (j *job) work(ctx, running context.Context) error {
+	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopReading()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stopReading) })()
+
+	// Workers outlive their rows, since a new goroutine would have to grow its stack again.
+	var workers sync.WaitGroup
+	idle := make(chan row)
+	defer workers.Wait()
+	defer close(idle)
+	unseen := j.storedRows
+	for chunk, err := range j.scan(reading, func(r *row) error { return j.keepIfSettled(reading, r) }) {
+		for i := 0; i < len(chunk) && err == nil; i++ {
+			r := chunk[i]
+			if r.stored != nil {
+				unseen--
+			}
+			if j.actionFor(&r) == leave || !j.throttle.enter(j.order.flush) {
+				err = j.pass(reading, &r)
+				continue
+			}
+			select {
+			case idle <- r:
+			default:
+				workers.Go(func() {
+					for r, more := r, true; more; r, more = <-idle {
+						j.runRow(running, r)
+					}
+				})
+			}
+		}
+		if err != nil {
+			j.throttle.halt(err)
+			return err
+		}
+		if unseen == 0 && len(chunk) > 0 && (j.throttle.cause() != nil || chunk[len(chunk)-1].position >= j.wanted()) {
+			break
+		}
+	}
+	return nil
+}
+
+func (j *job) keepIfSettled(ctx context.Context, r *row) (err error) {
+	if j.actionFor(r) == leave {
+		r.kept, err = j.storedOutcome(ctx, r)
+	}
+	return err
+}
+
+func (j *job) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
+	result, err := j.engine.Outcome(ctx, *r.stored)
+	if err != nil {
+		return nil, fmt.Errorf("row %d: %w", r.position, err)
+	}
+	return j.format.encode(r, result)
+}
+
+// pass takes a row to the output as the store has it, if it does.
+func (j *job) pass(ctx context.Context, r *row) (err error) {
+	if r.stored == nil {
+		return j.order.put(r.position, nil)
+	}
+	if r.kept == nil {
+		if r.kept, err = j.storedOutcome(ctx, r); err != nil {
+			return err
+		}
+	}
+	j.meter.kept(r, j.actionFor(r) != leave)
+	return j.order.put(r.position, r.kept.text)
+}
+
+func (j *job) runRow(ctx context.Context, r row) {
+	defer j.throttle.leave()
+	began := j.meter.started()
+	result, pinned, err := j.attempt(ctx, &r, orchestrator.Attendance{Wait: j.options.Wait, Purse: j.purse, OnEvent: j.throttle.scout()})
+	if err != nil && ctx.Err() == nil && !errors.Is(err, orchestrator.ErrOwned) {
+		j.throttle.halt(fmt.Errorf("row %d: %w", r.position, err))
+	}
+	if result == nil {
+		j.meter.ended()
+		j.order.fail(j.pass(context.WithoutCancel(ctx), &r))
+		return
+	}
+	j.throttle.judge(result, began, pinned)
+	o, err := j.format.encode(&r, result)
+	if j.meter.ended(); err == nil {
+		j.meter.ran(&r, o, time.Since(began), pinned)
+		err = j.order.put(r.position, o.text)
+	}
+	j.order.fail(err)
+	if err := j.order.flush(); err != nil {
+		j.throttle.halt(err)
+	}
+}
+
+// conclude publishes the output, unless it would be less than the store holds, and sums the job up.
+func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usage, incomplete error) (*Report, error) {
+	incomplete = cmp.Or(incomplete, j.order.flush())
+	report := j.meter.report()
+	report.Pause = j.throttle.cause()
+	if errors.Is(report.Pause, orchestrator.ErrInterrupted) && incomplete == nil && report.Complete() {
+		report.Pause = nil
+	}
+	var unpublished, unread error
+	if j.order.written > 0 && (incomplete == nil || !out.exists()) {
+		if unpublished = out.publish(); unpublished == nil {
+			report.Written = j.order.written
+		}
+	}
+	if report.Partial = incomplete != nil; errors.Is(incomplete, context.Canceled) {
+		incomplete = nil
+	}
+	_, report.AllUsage, unread = j.ledger.totals(context.WithoutCancel(ctx))
+	report.Usage = add(report.AllUsage, before, -1)
+	if j.wanted() < j.summary.Count {
+		report.Projection = j.project(report)
+	}
+	// The same --fresh must not throw away the rows that only wait for a person.
+	if j.redo.any() && report.Pause == nil && (j.redo.Policy != Fresh || report.Paused == 0) {
+		j.ledger.notes.Redo = nil
+	}
+	return report, errors.Join(incomplete, unpublished, unread)
+}

@@ -1,0 +1,140 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
+)
+
+const (
+	// Until a model has answered, or scoutingTime has passed without a refusal, only so many rows
+	// start. A wrong key then costs a handful of calls, whatever the concurrency.
+	scouts       = 4
+	scoutingTime = time.Second
+
+	maxCostFlag = "--max-cost"
+)
+
+// throttle decides when a row may start, and when the batch pauses.
+type throttle struct {
+	running  context.Context
+	stopRows context.CancelFunc
+	slots    chan struct{}
+	entered  int
+	scouted  context.Context
+	widen    context.CancelFunc
+	open     context.Context // ends when no more rows may start
+	shut     context.CancelFunc
+
+	mutex    sync.Mutex
+	pause    error
+	answered time.Time // when a row that made calls last ended
+}
+
+func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
+	t := &throttle{running: running, stopRows: stopRows, slots: make(chan struct{}, concurrency)}
+	t.open, t.shut = context.WithCancel(running)
+	t.scouted, t.widen = context.WithCancel(t.open)
+	return t
+}
+
+// enter waits for a slot, and reports false once the batch pauses. It is for one goroutine, and
+// calls beforeWaiting if it has to wait.
+func (t *throttle) enter(beforeWaiting func() error) bool {
+	if t.open.Err() != nil {
+		return false
+	}
+	if err := beforeWaiting(); err != nil {
+		t.halt(err)
+	}
+	if t.entered++; t.entered == scouts+1 {
+		select {
+		case <-t.scouted.Done():
+		case <-time.After(scoutingTime):
+			t.widen()
+		}
+	}
+	select {
+	case t.slots <- struct{}{}:
+	case <-t.open.Done():
+	}
+	return t.open.Err() == nil
+}
+
+func (t *throttle) leave() {
+	t.widen()
+	<-t.slots
+}
+
+// scout returns a listener for the first reply, or nil when that has come.
+func (t *throttle) scout() func(orchestrator.Event) {
+	if t.scouted.Err() != nil {
+		return nil
+	}
+	return func(e orchestrator.Event) {
+		if e.Kind == orchestrator.EventReply && e.Spent != nil && !e.Spent.Reused {
+			t.widen()
+		}
+	}
+}
+
+// judge pauses the batch if what paused a row would pause the others too.
+func (t *throttle) judge(result *orchestrator.Result, began time.Time, pinned bool) {
+	t.mutex.Lock()
+	if result.Halt == nil && result.Usage.Calls > 0 {
+		t.answered = time.Now()
+	}
+	othersGetThrough := time.Since(t.answered) < time.Since(began)/2
+	t.mutex.Unlock()
+
+	fault, ofProvider := errors.AsType[*presets.Error](result.Halt)
+	switch {
+	case result.Halt == nil || errors.Is(result.Halt, orchestrator.ErrInterrupted):
+	case errors.Is(result.Halt, orchestrator.ErrBudget):
+		if strings.Contains(result.Cause, maxCostFlag) { // else it is the row's own limit
+			t.halt(pauseOf(result))
+		}
+	case pinned: // its agent is not that of the other rows
+	case !ofProvider || !fault.Fault.Passing():
+		t.halt(pauseOf(result))
+	case !othersGetThrough:
+		t.halt(pauseOf(result))
+		t.stopRows() // or each would sit out a Wait of its own
+	}
+}
+
+// pauseError is a run's Halt in the words of its Cause, which hold no key.
+type pauseError struct {
+	text string
+	halt error
+}
+
+func pauseOf(r *orchestrator.Result) error { return &pauseError{r.Cause, r.Halt} }
+
+func (e *pauseError) Error() string { return e.text }
+func (e *pauseError) Unwrap() error { return e.halt }
+
+// halt starts no more rows. Those under way go on, since their calls are being paid for.
+func (t *throttle) halt(cause error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.open.Err() == nil {
+		t.pause = cause
+		t.shut()
+	}
+}
+
+// cause is why the batch has paused, or nil.
+func (t *throttle) cause() error {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.pause == nil && t.running.Err() != nil {
+		return orchestrator.ErrInterrupted
+	}
+	return t.pause
+}
