@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,7 +83,6 @@ func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error 
 	}
 	display, options := term.NewBatchDisplay(a.stderr), flags.options
 	options.Inputs, options.Stream, options.OnNote = inputs, display.Results(a.stdout), display.Note
-	options.Store = cmp.Or(a.db, os.Getenv("BATON_DB"), orchestrator.DefaultDB)
 	prepared, err := batch.Prepare(ctx, agent, options)
 	if err != nil {
 		return err

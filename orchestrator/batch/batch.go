@@ -54,8 +54,6 @@ type Options struct {
 	// replaced when Run ends. Without it, JSON Lines go to Stream, in whole lines, as rows finish.
 	Out    string
 	Stream io.Writer
-	// Store is the engine's SQLite file.
-	Store string
 
 	Concurrency int
 	// First, when set, works on only so many rows from the top, and projects the whole batch.

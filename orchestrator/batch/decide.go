@@ -63,7 +63,7 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 	if j.redo.any() {
 		notes.Redo = &j.redo
 	}
-	return j.ledger.save(ctx)
+	return j.ledger.save()
 }
 
 func (j *job) refuseChanged(ctx context.Context) error {

@@ -90,16 +90,7 @@ func (l *ledger) withNotes() journal.Batch {
 	return l.stored
 }
 
-func (l *ledger) save(ctx context.Context) error {
-	if err := l.release(); err != nil {
-		return err
-	}
-	stored, err := l.store.ClaimBatch(context.WithoutCancel(ctx), l.stored)
-	if err == nil {
-		l.stored = stored
-	}
-	return err
-}
+func (l *ledger) save() error { return l.store.SaveBatch(l.withNotes()) }
 
 func (l *ledger) release() error { return l.store.ReleaseBatch(l.withNotes()) }
 

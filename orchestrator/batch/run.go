@@ -50,7 +50,7 @@ func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, 
 
 // RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.
 func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner Runner) (report *Report, err error) {
-	j, store := &job{Batch: b, engine: engine, runner: runner}, b.options.Store
+	j, store := &job{Batch: b, engine: engine, runner: runner}, engine.Path()
 	if err := checkOut(b.options.Out, storeFiles(store)); err != nil {
 		return nil, err
 	}
