@@ -1,0 +1,110 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/baton/baton/internal/term"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/tasks"
+)
+
+// ErrQuit is what Submit returns for /quit.
+var ErrQuit = errors.New("the user left")
+
+const help = `/plan         show the plan
+/new          start a new chat, with an empty plan
+/resume       go on after a pause, or else bring the last chat back
+/resume RUN   bring that chat back, with its plan
+/resume list  list the earlier chats
+/quit         leave
+To send a message that looks like a command, start it with //.`
+
+// command splits a slash command into its words. For a message, such as one that starts with a
+// path, it returns none.
+func command(line string) []string {
+	name, isSlashed := strings.CutPrefix(strings.TrimSpace(line), "/")
+	words := strings.Fields(name)
+	if !isSlashed || len(words) == 0 || strings.ContainsFunc(words[0], func(r rune) bool { return !unicode.IsLetter(r) && r != '?' }) {
+		return nil
+	}
+	words[0] = strings.ToLower(words[0])
+	return words
+}
+
+// Instant reports whether a line may be submitted while another is being worked on.
+func Instant(line string) bool {
+	words := command(line)
+	return words != nil && words[0] != "new" && words[0] != "resume"
+}
+
+// Submit takes what the user typed: a slash command or a message. It returns a Result if the agent
+// was set to work.
+func (c *Conversation) Submit(ctx context.Context, line string) (*orchestrator.Result, error) {
+	// A run that has been pruned must not keep the user from starting anew, or from leaving.
+	if err := c.Refresh(ctx); err != nil {
+		c.tell(Trouble, err.Error())
+	}
+	words := command(line)
+	if words == nil {
+		if escaped, ok := strings.CutPrefix(line, "/"); ok && command(escaped) != nil {
+			line = escaped
+		}
+		return c.Ask(ctx, line)
+	}
+	switch name := words[0]; {
+	case name == "resume":
+		return c.resume(ctx, words[1:])
+	case len(words) > 1:
+		return nil, fmt.Errorf("/%s … is not a command: /help lists them. To send it as a message, start it with //", name)
+	case name == "quit", name == "exit":
+		return nil, ErrQuit
+	case name == "help", name == "?":
+		c.tell(Info, help)
+	case name == "plan":
+		c.tell(Info, planText(c.result()))
+	case name == "new":
+		c.startAnew()
+	default:
+		return nil, fmt.Errorf("there is no command /%s: /help lists them. To send it as a message, start it with //", name)
+	}
+	return nil, nil
+}
+
+func (c *Conversation) startAnew() {
+	text := "A new chat, with an empty plan."
+	if run := c.Run(); run != "" {
+		text += " For the last one: /resume " + run
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.current, c.limits = nil, nil
+	c.show(Update{Kind: Switched})
+	c.show(Update{Kind: Info, Text: text})
+}
+
+// GroupTitle names a group of the plan for the user.
+func GroupTitle(g tasks.Group) string {
+	if g.Origin == tasks.FromUser {
+		return "Added by you"
+	}
+	return cmp.Or(term.Line(g.Title, 200), "Tasks")
+}
+
+func planText(r *orchestrator.Result) string {
+	if r == nil || len(r.Tasks) == 0 {
+		return "The plan is empty."
+	}
+	lines := []string{"The plan of chat " + r.Run + ":"}
+	for _, group := range tasks.Groups(r.Tasks) {
+		lines = append(lines, fmt.Sprintf("%s (%s)", GroupTitle(group), group.Status().Label()))
+		for _, t := range group.Tasks {
+			lines = append(lines, strings.TrimSuffix("  "+t.Status.Icon()+" "+t.Line()+": "+term.Line(t.Note, 200), ": "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,49 @@
+package chat
+
+import (
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/tasks"
+)
+
+// Kind says what an Update tells of.
+type Kind int
+
+// The kinds of Update.
+const (
+	// Switched: another conversation takes the screen, with an empty plan. Its history follows.
+	Switched Kind = iota
+	// Asked: Text is the user's message.
+	Asked
+	// Draft: Text is the reply so far, in place of the last Draft. Empty, it withdraws that.
+	Draft
+	// Remark: Text is what a solo agent said on its way to the answer. It ends the Draft.
+	Remark
+	// Answer: Text is the answer. It ends the Draft.
+	Answer
+	// Notice: Text tells of a tool call or of the plan's status.
+	Notice
+	// Info: Text is baton's own word to the user.
+	Info
+	// Trouble: Text says why the work stopped, or why something was refused.
+	Trouble
+	// Changed: Change is to be applied to a mirror of the plan.
+	Changed
+	// Stands: Standing is how the run stands now.
+	Stands
+)
+
+// Update is something for a front end to show. Its texts are not yet safe for a terminal.
+type Update struct {
+	Kind Kind
+	Text string
+	// Past marks the history of a conversation that was brought back.
+	Past     bool
+	Change   *tasks.Change
+	Standing *Standing
+}
+
+// Standing is a run's summary, with the questions that wait for a person.
+type Standing struct {
+	orchestrator.Summary
+	Waiting []orchestrator.Question
+}
