@@ -54,6 +54,9 @@ func (v *view) announce(in rules.Input) {
 	case rules.Checked:
 		e.Kind, e.Preset, e.Seat, e.Spent = EventCheck, "", "", &Spent{Milliseconds: in.Took}
 	case rules.Edited:
+		if in.Edit == nil {
+			return // the record is damaged
+		}
 		e = Event{Kind: EventEdit, Task: in.Edit.Task, Edit: (*Edit)(in.Edit)}
 	default:
 		return

@@ -154,7 +154,11 @@ type models struct {
 func (m *models) get(options Options, settings config.Model) (presets.Model, error) {
 	if settings.Provider == config.Custom {
 		if model := options.Models[settings.Model]; model != nil {
-			return model, nil
+			return presets.ModelFunc(func(ctx context.Context, request presets.Request) (presets.Reply, error) {
+				ctx, cancel := context.WithTimeout(ctx, settings.Timeout)
+				defer cancel()
+				return model.Complete(ctx, request)
+			}), nil
 		}
 		return nil, fmt.Errorf("model custom/%s is not registered: a Go program gives it in Options.Models", settings.Model)
 	}

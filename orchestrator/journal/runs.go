@@ -132,10 +132,25 @@ func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
 	return s.runs(ctx, strings.Join(conditions, " AND ")+" ORDER BY n DESC LIMIT "+parameter(limit), args...)
 }
 
-// Records yields a run's records after a sequence number, in order. Each is valid until the next.
+// Records yields a run's records after a sequence number, in order, up to its Seq or the first that
+// is missing. Each is valid until the next.
 func (s *Store) Records(ctx context.Context, run Run, after int) iter.Seq2[[]byte, error] {
-	scan := func(rows *sql.Rows) ([]byte, error) { return scanOne[sql.RawBytes](rows) }
-	return query(ctx, s, scan, "SELECT body FROM records WHERE run = $1 AND seq > $2 AND seq <= $3 ORDER BY seq", run.N, after, run.Seq)
+	return func(yield func([]byte, error) bool) {
+		var seq int
+		var body sql.RawBytes
+		scan := func(rows *sql.Rows) ([]byte, error) {
+			err := rows.Scan(&seq, &body)
+			return body, err
+		}
+		next := after + 1
+		for record, err := range query(ctx, s, scan,
+			"SELECT seq, body FROM records WHERE run = $1 AND seq > $2 AND seq <= $3 ORDER BY seq", run.N, after, run.Seq) {
+			if err == nil && seq != next || !yield(record, err) {
+				return
+			}
+			next++
+		}
+	}
 }
 
 // Agent returns a stored agent.

@@ -40,7 +40,10 @@ func (p *Player) Play(path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = p.play(f)
+	program, err := p.program(f)
+	if err == nil {
+		_, err = play(f, program)
+	}
 	return err
 }
 
@@ -72,11 +75,7 @@ type playback struct {
 }
 
 // play gives each hand-written reply that it gets through its turn key.
-func (p *Player) play(f *file) ([]rules.Record, error) {
-	program, err := p.program(f)
-	if err != nil {
-		return nil, err
-	}
+func play(f *file, program *rules.Program) ([]rules.Record, error) {
 	b := &playback{file: f, state: rules.New(program)}
 	start := rules.Start{Run: "transcript", Inputs: convert[string](f.Inputs), Chat: f.Chat, Held: f.Held}
 	if missing := program.Missing(start); len(missing) > 0 {

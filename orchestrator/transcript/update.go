@@ -25,7 +25,7 @@ func (p *Player) Update(ctx context.Context, engine *orchestrator.Engine, path s
 	if err != nil {
 		return err
 	}
-	_, _ = p.play(old) // for the keys of hand-written turns, as far as they still hold
+	_, _ = play(old, program) // for the keys of hand-written turns, as far as they still hold
 	r := newRerun(engine, old, attendance.Approve)
 	attendance.Recall, attendance.Approve = r.recall, r.approve
 	listener := attendance.OnEvent

@@ -71,13 +71,18 @@ func fromRun(ctx context.Context, engine *orchestrator.Engine, run, folder strin
 	if err != nil {
 		return nil, err
 	}
+	return fromHistory(history, filepath.ToSlash(relative))
+}
+
+func fromHistory(history *orchestrator.History, agentPath string) (*file, error) {
+	agent := history.Agent
 	program, err := rules.Compile(agent)
 	if err != nil {
 		return nil, err
 	}
 	start := history.Records[0].Start
 	f := &file{
-		Format: Format, Agent: filepath.ToSlash(relative), Goal: text(agent.Overrides.Goal), Model: agent.Overrides.Model,
+		Format: Format, Agent: agentPath, Goal: text(agent.Overrides.Goal), Model: agent.Overrides.Model,
 		Limits: agent.Overrides.Limits, Inputs: convert[text](start.Inputs), Chat: start.Chat, Held: start.Held && !start.Chat,
 		Expect: expectationOf(history.Result), Sources: convert[text](program.Sources()),
 	}
