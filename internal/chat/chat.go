@@ -190,32 +190,8 @@ func (c *Conversation) tell(kind Kind, text string) {
 	c.show(Update{Kind: kind, Text: text})
 }
 
-// Explain says why a chat's work stopped short, and how to go on.
-func (c *Conversation) Explain(r *orchestrator.Result) {
-	const goOn = " Send a message, or /resume to go on."
-	cause := strings.TrimRight(r.Cause, ". \n")
-	switch {
-	case r.Status == orchestrator.Done:
-	case r.Status == orchestrator.Running:
-		c.tell(Info, "Another process is working on this chat.")
-	case r.Status == orchestrator.Failed:
-		c.tell(Trouble, "Failed: "+cause+".")
-	case r.Status == orchestrator.Cancelled:
-		c.tell(Info, "Cancelled.")
-	case errors.Is(r.Halt, orchestrator.ErrInterrupted):
-		c.tell(Info, "Stopped."+goOn)
-	case HandedBack(r):
-		c.tell(Info, "Some steps are still open: /plan shows them."+goOn)
-	case errors.Is(r.Halt, orchestrator.ErrBudget) || strings.Contains(cause, "--limit"):
-		c.tell(Trouble, "Paused: "+cause+". To go on with a higher limit: /resume NAME=N")
-	case len(r.Questions) > 0:
-		c.tell(Info, "Paused: "+r.Questions[0].Subject()+" waits for you. /resume asks again.")
-	default:
-		c.tell(Trouble, "Paused: "+cause+"."+goOn)
+func (c *Conversation) explain(r *orchestrator.Result) {
+	if why := Explain(r); why.Text != "" {
+		c.tell(why.Kind, why.Text)
 	}
-}
-
-// HandedBack reports whether a solo agent gave its answer with steps still open.
-func HandedBack(r *orchestrator.Result) bool {
-	return r.Status == orchestrator.Paused && r.Answer != "" && r.Halt == nil
 }

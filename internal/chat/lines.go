@@ -65,7 +65,7 @@ func (l *Lines) Chat(ctx context.Context, options Options) (run string, stopped 
 			c.tell(Trouble, fault.Error())
 		case result == nil:
 		case attended || result.Status == orchestrator.Done || HandedBack(result):
-			c.Explain(result)
+			c.explain(result)
 		default:
 			stopped = result
 		}

@@ -93,7 +93,7 @@ func (c *Conversation) bringBack(ctx context.Context, run string) error {
 	c.mutex.Unlock()
 	c.tell(Info, strings.TrimSpace(fmt.Sprintf("Back in chat %s, with %s as it was stored.\n%s",
 		run, result.Agent, term.Scripted(f.agent))))
-	c.Explain(result)
+	c.explain(result)
 	return nil
 }
 

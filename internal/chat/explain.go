@@ -1,0 +1,39 @@
+package chat
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/baton/baton/orchestrator"
+)
+
+// Explain says why a chat's work stopped short, and how to go on. For one that did not, its text is empty.
+func Explain(r *orchestrator.Result) Update {
+	const goOn = " Send a message, or /resume to go on."
+	cause := strings.TrimRight(r.Cause, ". \n")
+	switch {
+	case r.Status == orchestrator.Done:
+		return Update{Kind: Info}
+	case r.Status == orchestrator.Running:
+		return Update{Kind: Info, Text: "Another process is working on this chat."}
+	case r.Status == orchestrator.Failed:
+		return Update{Kind: Trouble, Text: "Failed: " + cause + "."}
+	case r.Status == orchestrator.Cancelled:
+		return Update{Kind: Info, Text: "Cancelled."}
+	case errors.Is(r.Halt, orchestrator.ErrInterrupted):
+		return Update{Kind: Info, Text: "Stopped." + goOn}
+	case HandedBack(r):
+		return Update{Kind: Info, Text: "Some steps are still open: /plan shows them." + goOn}
+	case errors.Is(r.Halt, orchestrator.ErrBudget) || strings.Contains(cause, "--limit"):
+		return Update{Kind: Trouble, Text: "Paused: " + cause + ". To go on with a higher limit: /resume NAME=N"}
+	case len(r.Questions) > 0:
+		return Update{Kind: Info, Text: "Paused: " + r.Questions[0].Subject() + " waits for you. To answer: /resume"}
+	default:
+		return Update{Kind: Trouble, Text: "Paused: " + cause + "." + goOn}
+	}
+}
+
+// HandedBack reports whether a solo agent gave its answer with steps still open.
+func HandedBack(r *orchestrator.Result) bool {
+	return r.Status == orchestrator.Paused && r.Answer != "" && r.Halt == nil
+}

@@ -1,0 +1,115 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"charm.land/bubbles/v2/textarea"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/parser"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+// prompt asks for the rest of an edit. It is bound to its task, however the plan moves meanwhile.
+type prompt struct {
+	label string
+	field *textarea.Model // nil when there is only something to confirm
+	edit  func(typed string) (orchestrator.Edit, error)
+}
+
+func newField(placeholder string) textarea.Model {
+	field := textarea.New()
+	field.Placeholder, field.ShowLineNumbers, field.Prompt = placeholder, false, ""
+	field.DynamicHeight, field.MinHeight, field.MaxHeight = true, 1, 5
+	field.MaxWidth, field.MaxContentHeight = 0, presets.MaxReplyBytes
+	field.KeyMap.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
+	var styles textarea.Styles
+	styles.Focused.Placeholder = styles.Focused.Placeholder.Faint(true)
+	styles.Focused.Selection = styles.Focused.Selection.Reverse(true)
+	field.SetStyles(styles)
+	field.SetVirtualCursor(false)
+	field.SetHeight(1)
+	field.Focus()
+	return field
+}
+
+// field is where typing goes, or nil.
+func (m *model) field() *textarea.Model {
+	if m.prompt != nil {
+		return m.prompt.field
+	} else if m.onPlan {
+		return nil
+	}
+	return &m.message
+}
+
+func (m *model) ask(label, placeholder string, edit func(string) (orchestrator.Edit, error)) {
+	if m.prompt = (&prompt{label: label, edit: edit}); placeholder != "" {
+		m.prompt.field = new(newField(placeholder))
+	}
+}
+
+func (m *model) answerPrompt() {
+	typed := ""
+	if m.prompt.field != nil {
+		typed = strings.TrimSpace(m.prompt.field.Value())
+	}
+	edit, err := m.prompt.edit(typed)
+	if err != nil {
+		m.flash(bad, err.Error())
+		return
+	}
+	m.prompt = nil
+	m.edit(edit)
+}
+
+func (m *model) promptFor(op string, t *tasks.Task, label, placeholder string) {
+	id := t.ID
+	m.ask(fmt.Sprintf(label, id, oneLine(t.Title, 40)), placeholder, func(typed string) (orchestrator.Edit, error) {
+		return orchestrator.Edit{Op: op, Task: id, Text: typed}, nil
+	})
+}
+
+func (m *model) promptToAdd() {
+	if !m.chatting && m.standing.Run == "" {
+		return
+	}
+	m.ask("Add a task of your own", "Title, or: Title | role: NAME | Description", readTask)
+}
+
+// readTask reads a new task in the form that a planner writes.
+func readTask(typed string) (orchestrator.Edit, error) {
+	edit := orchestrator.Edit{Op: orchestrator.EditAdd, Title: typed}
+	if typed == "" {
+		return edit, errors.New("the task needs a title")
+	} else if !strings.Contains(typed, "|") {
+		return edit, nil
+	}
+	commands := parser.Parse("[task]" + typed + "[/task]").Commands
+	if len(commands) != 1 || commands[0].HasID || commands[0].Group != "" || commands[0].After != nil {
+		return edit, errors.New("write it as: Title | role: NAME | Description")
+	}
+	edit.Title, edit.Role, edit.Text = commands[0].Title, commands[0].Role, commands[0].Text
+	return edit, nil
+}
+
+// judge gives a verdict on the question in sight, and never on one that the user has not seen.
+func (m *model) judge(approve bool) {
+	q := m.question()
+	if t := m.plan.focus(); q == nil && t != nil && t.Status == tasks.Validating && !m.busy() {
+		q = &orchestrator.Question{Kind: orchestrator.AboutResult, Task: t.ID} // in place of a validator that gave none
+	}
+	switch {
+	case q == nil:
+		m.flash(faint, "Nothing waits for your verdict.")
+	case approve:
+		m.edit(q.Answer(orchestrator.Verdict{Approve: true}))
+	default:
+		m.ask("Reject "+q.Subject(), "What should change?", func(typed string) (orchestrator.Edit, error) {
+			return q.Answer(orchestrator.Verdict{Note: typed}), nil
+		})
+	}
+}
