@@ -39,10 +39,13 @@ type Edit struct {
 	Question int `json:"question,omitempty"`
 }
 
-// RefusedError is the error of an edit that the rules do not allow. Nothing has changed.
+// RefusedError is the error of an edit, a new run or a resumption that cannot be had as asked for.
+// Nothing has changed.
 type RefusedError struct{ Reason string }
 
 func (e *RefusedError) Error() string { return e.Reason }
+
+func refused(why error) error { return &RefusedError{why.Error()} }
 
 // PlanTools describes the plan tool and the five todo tools, for EditTool.
 func PlanTools() []presets.Tool { return rules.PlanTools() }

@@ -95,6 +95,19 @@ func (r *run) site(c rules.Call) tools.Site {
 	return tools.Site{Workspace: r.workspace(), Inputs: r.state.Inputs(), Task: c.Task, CallID: r.id() + "-" + strconv.Itoa(c.Serial)}
 }
 
+// offer returns the tools of the preset that a call is for.
+func (r *run) offer(ctx context.Context, c rules.Call, workspace string) ([]tools.Tool, error) {
+	offered, err := r.engine.box.For(ctx, r.team.Agent, c.Preset, workspace)
+	if c.Seat == rules.Solo || c.Seat == rules.Worker && len(r.team.Agent.Presets[c.Preset].Tools) > 0 {
+		for _, extra := range r.Tools {
+			if _, taken := findTool(offered, extra.Name); !taken {
+				offered = append(slices.Clip(offered), extra)
+			}
+		}
+	}
+	return offered, err
+}
+
 func findTool(offered []tools.Tool, name string) (tools.Tool, bool) {
 	if i := slices.IndexFunc(offered, func(t tools.Tool) bool { return t.Name == name }); i >= 0 {
 		return offered[i], true
@@ -104,15 +117,15 @@ func findTool(offered []tools.Tool, name string) (tools.Tool, bool) {
 
 // repeatable reports a tool call that can do no harm by running twice.
 func (r *run) repeatable(ctx context.Context, c rules.Call) bool {
-	offered, err := r.engine.box.For(ctx, r.team.Agent, c.Preset, r.workspace())
-	tool, _ := findTool(offered, c.Tool.Name)
-	return err == nil && !tool.Changes
+	offered, err := r.offer(ctx, c, r.workspace())
+	tool, known := findTool(offered, c.Tool.Name)
+	return err == nil && known && !tool.Changes
 }
 
 func (r *run) toolJob(c rules.Call) job {
 	site, t := r.site(c), r.team
 	return func(ctx context.Context) (rules.Input, error) {
-		offered, err := r.engine.box.For(ctx, t.Agent, c.Preset, site.Workspace)
+		offered, err := r.offer(ctx, c, site.Workspace)
 		if err != nil {
 			return rules.Input{}, err
 		}

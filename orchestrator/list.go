@@ -97,3 +97,6 @@ func (e *Engine) Summary(ctx context.Context, id string) (Summary, error) {
 	stored, err := e.find(ctx, id)
 	return summarize(stored), err
 }
+
+// SetTag replaces the tag that a run is kept with.
+func (e *Engine) SetTag(id, tag string) error { return e.store.SetTag(id, tag) }

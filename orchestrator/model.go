@@ -58,7 +58,7 @@ func (r *run) modelJob(c rules.Call) job {
 	}
 	r.stream(&request)
 	return func(ctx context.Context) (rules.Input, error) {
-		offered, err := r.engine.box.For(ctx, t.Agent, c.Preset, workspace)
+		offered, err := r.offer(ctx, c, workspace)
 		if err != nil {
 			return rules.Input{}, err
 		}

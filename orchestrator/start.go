@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/orchestrator/tools"
 	"github.com/baton/baton/presets"
 )
 
@@ -60,6 +61,9 @@ type Attendance struct {
 	Wait time.Duration
 	// Purse caps the cost of this run together with the others that share it.
 	Purse Purse
+	// Tools are offered, besides their own, to a solo agent and to each role that has tools. One
+	// whose name is taken is left out.
+	Tools []tools.Tool
 	// Recall answers model calls by turn key, as RunOptions.Reuse does from a stored run.
 	Recall func(key string) (presets.Reply, bool)
 }
@@ -94,21 +98,21 @@ func newID() string {
 
 func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, held bool) (*run, error) {
 	if id := options.ID; id != "" && (!validID.MatchString(id) || len(id) > 128 || id == Last) {
-		return nil, fmt.Errorf("%q cannot be a run's id: use up to 128 letters, digits, dots, dashes and underscores, and not %q", id, Last)
+		return nil, refused(fmt.Errorf("%q cannot be a run's id: use up to 128 letters, digits, dots, dashes and underscores, and not %q", id, Last))
 	}
 	t, err := e.teamOf(agent)
 	if err == nil && !held {
 		err = t.ready()
 	}
 	if err != nil {
-		return nil, err
+		return nil, refused(err)
 	}
 	start := rules.Start{Run: options.ID, Dir: cmp.Or(options.Dir, e.dir), Held: held, Chat: options.Chat}
 	if start.Run == "" {
 		start.Run = newID()
 	}
 	if err := t.admit(&start, options.Inputs); err != nil {
-		return nil, err
+		return nil, refused(err)
 	}
 	if options.Reuse != "" {
 		earlier, err := e.find(ctx, options.Reuse)

@@ -83,7 +83,7 @@ func (a *app) edit(ctx context.Context, run string, edit orchestrator.Edit) erro
 		if err != nil {
 			return err
 		}
-		if summary, err = engine.Summary(ctx, summary.Run); err == nil && summary.Status == orchestrator.Paused {
+		if summary, err = engine.Summary(ctx, summary.Run); err == nil && summary.Status == orchestrator.Paused && summary.Tag != "board" {
 			said += fmt.Sprintf(". To go on: %s resume %s", a.commandLine(), summary.Run)
 		}
 		fmt.Fprintf(a.stderr, "run %s: %s\n", summary.Run, term.Safe(said))

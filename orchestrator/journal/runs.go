@@ -29,7 +29,7 @@ type Summary struct {
 	Questions        int // that wait for a person
 }
 
-// Identity is what never changes about a run.
+// Identity is what a run is created with.
 type Identity struct {
 	ID          string
 	Format      int    // of its records
@@ -156,4 +156,14 @@ func (s *Store) Records(ctx context.Context, run Run, after int) iter.Seq2[[]byt
 // Agent returns a stored agent.
 func (s *Store) Agent(ctx context.Context, digest string) ([]byte, error) {
 	return first(query(ctx, s, scanOne[[]byte], "SELECT body FROM agents WHERE digest = $1", digest))
+}
+
+// SetTag replaces a run's tag. Anyone may, since a tag is no part of the run's history.
+func (s *Store) SetTag(id, tag string) error {
+	return s.writer.do(func(tx *Tx) error {
+		if tx.exec("UPDATE runs SET tag = $1 WHERE id = $2", tag, id) == 0 {
+			return ErrNotFound
+		}
+		return nil
+	})
 }

@@ -149,7 +149,10 @@ func (s *State) applyChange(c tasks.Change) error {
 	switch {
 	case c.Op == tasks.Complete || c.Op == tasks.Fail:
 		s.work.news = append(s.work.news, c.ID)
-	case c.Op == tasks.Create && !c.ByUser && s.Agent.Planner != "":
+		if c.Op == tasks.Fail {
+			s.work.failed = append(s.work.failed, c.ID)
+		}
+	case c.Op == tasks.Create && !c.ByUser && s.Agent.Planner != "" && !s.Agent.Solo():
 		s.work.created[signature{c.Title, c.Role, c.Text}] = c.ID
 		if s.input.Kind == Replied {
 			s.work.planned++

@@ -49,14 +49,12 @@ func (s *State) conclude(answer string) {
 		s.emit(Event{Kind: Answered, Text: answer})
 	}
 	var failed []*tasks.Task
-	if s.Board.Counts().Failed > 0 {
-		for t := range s.Board.All() {
-			if t.Status == tasks.Failed && (!t.Allowed || answer == "") {
-				failed = append(failed, t)
-			}
+	for _, id := range s.work.failed {
+		if t := s.Board.Get(id); t != nil && t.Status == tasks.Failed && (!t.Allowed || answer == "") {
+			failed = append(failed, t)
 		}
 	}
-	switch {
+	switch failed = byID(failed); {
 	case len(failed) > 0:
 		cause := fmt.Sprintf("task %d (%s) failed: %s", failed[0].ID, headline(failed[0].Title), failed[0].Note)
 		if len(failed) > 1 {

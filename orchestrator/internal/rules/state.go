@@ -86,6 +86,7 @@ type assignment struct {
 	created   map[signature]int
 	summoned  bool
 	objection string
+	failed    []int // tasks that failed an attempt; those of an earlier ask do not fail this one
 	news      []int // tasks that ended since the planner was last woken
 }
 
