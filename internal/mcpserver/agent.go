@@ -1,0 +1,148 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rs/zerolog"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/term"
+	"github.com/baton/baton/orchestrator"
+)
+
+const (
+	runTag     = "mcp"
+	resumeTool = "resume_run"
+)
+
+// runner starts and resumes runs for a client.
+type runner struct {
+	engine *orchestrator.Engine
+	logger zerolog.Logger
+	served map[string]bool // by the agent's name
+}
+
+func addAgents(server *mcp.Server, engine *orchestrator.Engine, options Options) error {
+	if len(options.Agents) == 0 {
+		return nil
+	}
+	r := &runner{engine: engine, logger: options.Logger, served: map[string]bool{}}
+	taken := map[string]bool{resumeTool: true}
+	for _, tool := range orchestrator.PlanTools() {
+		taken[tool.Name] = true
+	}
+	for _, agent := range options.Agents {
+		name := toolName(agent)
+		if taken[name] {
+			return fmt.Errorf("%s: there is a tool called %s already; give the agent another name with name:", agent.File, name)
+		}
+		if err := engine.Ready(agent); err != nil {
+			return err
+		}
+		taken[name], r.served[agent.Name] = true, true
+		form := formOf(agent, options.Inputs)
+		tool := &mcp.Tool{Name: name, Title: agent.Name, Description: describe(agent), InputSchema: form.schema()}
+		if output := orchestrator.AnswerOutput(agent); output != nil {
+			tool.OutputSchema = output.Schema
+		}
+		server.AddTool(tool, r.start(form))
+	}
+	server.AddTool(&mcp.Tool{
+		Name:        resumeTool,
+		Description: "Goes on with an agent's run that was paused, or gets the answer of one that has ended since.",
+		InputSchema: json.RawMessage(`{"type":"object","properties":{"run":{"type":"string","description":"The run's id."}},"required":["run"]}`),
+	}, r.resume)
+	return nil
+}
+
+// toolName is the agent's name as every model provider accepts it.
+func toolName(agent *config.Agent) string {
+	name := regexp.MustCompile(`[^A-Za-z0-9_-]+`).ReplaceAllString(agent.Name, "_")
+	return name[:min(len(name), 64)]
+}
+
+func describe(agent *config.Agent) string {
+	parts := []string{"Runs the agent " + agent.Name + " and returns its answer."}
+	if agent.Goal != "" {
+		parts = append(parts, "Its goal: "+term.Line(agent.Goal, 600))
+	} else if len(agent.Tasks) > 0 {
+		var titles []string
+		for _, task := range agent.Tasks {
+			titles = append(titles, task.Title)
+		}
+		parts = append(parts, "Its tasks: "+term.Line(strings.Join(titles, "; "), 600))
+	}
+	return strings.TrimSpace(strings.Join(append(parts, term.Scripted(agent)), "\n"))
+}
+
+func (r *runner) start(form *form) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		agent, inputs, err := form.fill(request.Params.Arguments)
+		if err != nil {
+			return toolError(fmt.Errorf("%s was not run: %w", request.Params.Name, err))
+		}
+		listener, stop := reportProgress(ctx, request)
+		defer stop()
+		return r.outcome(r.engine.Run(ctx, agent, orchestrator.RunOptions{
+			Inputs: inputs, Tag: runTag, Attendance: orchestrator.Attendance{OnEvent: listener},
+		}))
+	}
+}
+
+// resume reaches only runs that a client started, and leaves their limits and questions to the user.
+func (r *runner) resume(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	var args struct{ Run string }
+	if json.Unmarshal(request.Params.Arguments, &args) != nil || args.Run == "" {
+		return toolError(errors.New(`"run" must be the id of a run, as a string`))
+	}
+	run, err := r.engine.Summary(ctx, args.Run)
+	if err != nil {
+		return toolError(err)
+	}
+	if run.Tag != runTag || !r.served[run.Agent] {
+		return toolError(fmt.Errorf("run %s was not started by one of these tools", run.Run))
+	}
+	listener, stop := reportProgress(ctx, request)
+	defer stop()
+	return r.outcome(r.engine.Resume(ctx, run.Run, orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: listener}}))
+}
+
+func (r *runner) outcome(run *orchestrator.Result, err error) (*mcp.CallToolResult, error) {
+	if run == nil {
+		return toolError(err)
+	}
+	// A client that has cancelled reads no result, so this may be the only word of the run.
+	r.logger.Info().Err(err).Str("run", run.Run).Str("status", string(run.Status)).Msg("an agent's run stopped")
+	result := textResult(run.Answer)
+	if run.Status != orchestrator.Done {
+		result = textResult(shortfall(run))
+		result.IsError = true
+	} else if run.Output != nil {
+		result.StructuredContent = run.Output
+	}
+	result.Meta = mcp.Meta{"baton/run": run.Run, "baton/status": run.Status, "baton/usage": run.Usage}
+	return result, nil
+}
+
+// shortfall says why a run is not done, and how to go on without paying for its work again.
+func shortfall(run *orchestrator.Result) string {
+	text := term.Outcome(run)
+	switch run.Status {
+	case orchestrator.Paused:
+		text += fmt.Sprintf("\nThe work so far is kept. Those commands are for the user. Once the cause is dealt with, "+
+			`call %s with {"run":%q}: calling the agent again would start over.`, resumeTool, run.Run)
+	case orchestrator.Failed:
+		text += fmt.Sprintf("\nThe user can look into it with `baton show %s`, and give a failed task another try with "+
+			"`baton task retry %[1]s TASK`; then call %s with {\"run\":%[1]q}. Calling the agent again starts over.", run.Run, resumeTool)
+	}
+	if run.Answer != "" {
+		text += "\n\nIts answer so far:\n" + run.Answer
+	}
+	return text
+}

@@ -1,0 +1,118 @@
+// Package rpcline carries JSON-RPC messages, one a line, between a client's pipes and a protocol
+// library. It answers malformed lines itself: on those the MCP library hangs up, and the ACP library
+// leaves the client waiting.
+package rpcline
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// patience is how long an ending server waits for answers to be made, or for its client to read them.
+const patience = 500 * time.Millisecond
+
+// Serve calls serve with the client's well-formed messages and a writer that takes one whole line
+// per Write. The context of serve ends with ctx, with the input, or when the output breaks.
+//
+// A read of in cannot be stopped, so it outlives Serve unless the caller closes in.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, serve func(context.Context, io.ReadCloser, io.WriteCloser) error) error {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	messages, forward := io.Pipe()
+	written, replies := io.Pipe()
+	s := &stream{forward: forward, replies: replies, answered: make(chan struct{}, 1)}
+	go func() {
+		s.read(in)
+		s.awaitAnswers() // for a script that pipes its requests in
+		end()
+	}()
+	go func() {
+		_ = written.CloseWithError(s.write(written, out))
+		end()
+	}()
+	// A client that has stopped reading must not keep the server from ending.
+	served := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		select {
+		case <-served:
+		case <-time.After(4 * patience):
+		}
+		_ = replies.Close()
+	})
+	err := serve(ctx, messages, keptOpen{replies})
+	s.awaitAnswers()
+	_ = forward.Close()
+	close(served)
+	return err
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
+type stream struct {
+	forward, replies *io.PipeWriter
+	owed             atomic.Int64 // answers that the client has yet to be sent
+	answered         chan struct{}
+}
+
+func (s *stream) read(in io.Reader) {
+	reader := bufio.NewReaderSize(in, 64<<10)
+	for {
+		line, readErr := readLine(reader)
+		var err error
+		if len(line) > 0 {
+			err = s.pass(line)
+		}
+		if readErr != nil || err != nil {
+			return
+		}
+	}
+}
+
+func (s *stream) pass(line []byte) (err error) {
+	switch isCall, fault := examine(line); {
+	case fault == nil:
+		if isCall {
+			s.owed.Add(1)
+		}
+		_, err = s.forward.Write(append(line, '\n'))
+	case !isErrorReport(line):
+		s.owed.Add(1)
+		_, err = s.replies.Write(refusal(line, fault))
+	}
+	return err
+}
+
+func (s *stream) write(written io.Reader, out io.Writer) error {
+	for reader := bufio.NewReaderSize(written, 64<<10); ; {
+		line, err := reader.ReadBytes('\n')
+		if err == nil {
+			_, err = out.Write(line)
+		}
+		if err != nil {
+			return err
+		}
+		if !gjson.GetBytes(line, "method").Exists() && s.owed.Add(-1) <= 0 {
+			select {
+			case s.answered <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+func (s *stream) awaitAnswers() {
+	for deadline := time.After(patience); s.owed.Load() > 0; {
+		select {
+		case <-s.answered:
+		case <-deadline:
+			return
+		}
+	}
+}
