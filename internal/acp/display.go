@@ -6,6 +6,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/chat"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/tasks"
@@ -21,7 +22,10 @@ type display struct {
 	board       tasks.Board
 	planChanged bool
 	calls       map[int]*call // the open one of each task
-	speech      speech
+	speech      chat.Speech
+	// direct is set when replies are for the user. A team's are working turns, and an answer that
+	// has yet to be checked may be turned down.
+	direct bool
 
 	prompted   bool // the editor has shown the user's message itself
 	inMessages bool // the last update was text, which further text must be set apart from
@@ -32,29 +36,28 @@ func newDisplay(agent *config.Agent, cwd string) *display {
 	if agent.Workspace == "" {
 		d.root = cwd
 	}
-	// A team's replies are working turns, and an answer that has yet to be checked may be turned down.
-	d.speech.direct = isSolo(agent) && !d.typed && len(agent.Checks) == 0
+	d.direct = agent.Solo() && !d.typed && len(agent.Checks) == 0
 	return d
 }
-
-func isSolo(agent *config.Agent) bool { return agent.Planner != "" && len(agent.Roles) == 0 }
 
 func (d *display) show(e orchestrator.Event) {
 	switch e.Kind {
 	case orchestrator.EventAsk:
-		d.speech.forget()
+		d.speech.Forget()
 		d.endCalls("A new message came first.")
 		if !d.prompted {
 			d.post(sdk.UpdateUserMessageText(e.Text))
 		}
 	case orchestrator.EventText:
-		d.speech.hear(e.Text)
+		if d.direct {
+			d.speech.Hear(e.Text)
+		}
 	case orchestrator.EventRetry:
-		d.speech.forget()
+		d.speech.Forget()
 		d.notice(term.Notice(e))
 	case orchestrator.EventReply:
-		if !e.Failed {
-			d.speak(d.speech.finish(e.Text))
+		if d.direct && !e.Failed {
+			d.speak(d.speech.Finish(e.Text))
 		}
 	case orchestrator.EventAnswer:
 		d.answer(e.Text)
@@ -75,7 +78,7 @@ func (d *display) show(e orchestrator.Event) {
 		d.decide(*e.Edit)
 	case orchestrator.EventStatus:
 		if e.Status != orchestrator.Running {
-			d.speech.forget()
+			d.speech.Forget()
 			d.endCalls("The work stopped here.")
 		}
 	case orchestrator.EventCheck, orchestrator.EventCorrection:
@@ -85,7 +88,7 @@ func (d *display) show(e orchestrator.Event) {
 
 func (d *display) answer(text string) {
 	switch {
-	case text == "" || d.speech.said(text):
+	case text == "" || d.speech.Said(text):
 	case d.typed:
 		d.paragraph(verbatim(text))
 	default:
@@ -102,7 +105,7 @@ func (d *display) endTurn() {
 
 // flush sends what has been gathered: a reply's text so far, and the plan.
 func (d *display) flush() {
-	d.speak(d.speech.take())
+	d.speak(d.speech.Take())
 	if !d.planChanged {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -52,7 +53,7 @@ func takesTools(agent *config.Agent) bool {
 			return true
 		}
 	}
-	return isSolo(agent)
+	return agent.Solo()
 }
 
 func (l *lentTools) declare(server sdk.McpServer) (string, config.Tool, error) {
@@ -117,11 +118,7 @@ func (l *lentTools) from(ctx context.Context, servers ...string) ([]tools.Tool, 
 // tools starts the servers if need be. One that does not start is left out from then on, and the
 // user is told: it must not keep the agent from working.
 func (l *lentTools) tools(ctx context.Context) []tools.Tool {
-	var names []string
-	for name := range l.servers {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+	names := slices.Sorted(maps.Keys(l.servers))
 	faults := make([]error, len(names))
 	var starting sync.WaitGroup
 	for i, name := range names {
@@ -137,7 +134,7 @@ func (l *lentTools) tools(ctx context.Context) []tools.Tool {
 			delete(l.servers, names[i])
 		}
 	}
-	offered, err := l.from(ctx, slices.DeleteFunc(names, func(name string) bool { _, ok := l.servers[name]; return !ok })...)
+	offered, err := l.from(ctx, slices.Sorted(maps.Keys(l.servers))...)
 	if err != nil {
 		l.unusable = append(l.unusable, redact.Replace(err.Error()))
 	}

@@ -59,10 +59,7 @@ func Serve(ctx context.Context, engine *orchestrator.Engine, options Options, in
 		connection := sdk.NewAgentSideConnection(s, out, in)
 		connection.SetLogger(slog.New(zerolog.NewSlogHandler(options.Logger.Level(zerolog.WarnLevel))))
 		connected <- connection
-		select {
-		case <-ctx.Done():
-		case <-connection.Done():
-		}
+		<-connection.Done()
 		s.closeAll()
 		return nil
 	})

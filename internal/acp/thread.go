@@ -161,5 +161,5 @@ func (t *thread) prompt(ctx context.Context, message string) (sdk.StopReason, er
 }
 
 func (t *thread) attend(ctx context.Context) orchestrator.ResumeOptions {
-	return orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: t.hear(), Approve: t.approve, Tools: t.lent.tools(ctx)}}
+	return orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: t.hear(), Approve: t.approve}}
 }

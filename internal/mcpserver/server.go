@@ -45,7 +45,8 @@ func Serve(ctx context.Context, engine *orchestrator.Engine, options Options, in
 	}
 	return rpcline.Serve(ctx, in, out, func(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
 		server.AddReceivingMiddleware(guard(ctx, options.Logger))
-		err := server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out})
+		// Given the context, the library would drop the results that name the runs just paused.
+		err := server.Run(context.WithoutCancel(ctx), &mcp.IOTransport{Reader: in, Writer: out})
 		if ctx.Err() != nil {
 			err = nil
 		}

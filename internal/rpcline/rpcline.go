@@ -17,12 +17,12 @@ import (
 const patience = 500 * time.Millisecond
 
 // Serve calls serve with the client's well-formed messages and a writer that takes one whole line
-// per Write. The context of serve ends with ctx, with the input, or when the output breaks.
+// per Write. The context of serve ends with ctx, with the input, or when the output breaks. Its
+// messages end once the requests under way have been answered, or after a short wait.
 //
 // A read of in cannot be stopped, so it outlives Serve unless the caller closes in.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, serve func(context.Context, io.ReadCloser, io.WriteCloser) error) error {
 	ctx, end := context.WithCancel(ctx)
-	defer end()
 	messages, forward := io.Pipe()
 	written, replies := io.Pipe()
 	s := &stream{forward: forward, replies: replies, answered: make(chan struct{}, 1)}
@@ -35,19 +35,16 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, serve func(context.
 		_ = written.CloseWithError(s.write(written, out))
 		end()
 	}()
-	// A client that has stopped reading must not keep the server from ending.
-	served := make(chan struct{})
+	ended := make(chan struct{})
 	context.AfterFunc(ctx, func() {
-		select {
-		case <-served:
-		case <-time.After(4 * patience):
-		}
-		_ = replies.Close()
+		defer close(ended)
+		s.awaitAnswers()
+		// Closing the replies frees any writer whose client has stopped reading.
+		_, _ = forward.Close(), replies.Close()
 	})
 	err := serve(ctx, messages, keptOpen{replies})
-	s.awaitAnswers()
-	_ = forward.Close()
-	close(served)
+	end()
+	<-ended
 	return err
 }
 

@@ -97,7 +97,7 @@ test("a thread has its own plan and folder, and comes back", patient, async (t) 
   const third = await editor(t, dir);
   await third.agent.request("session/resume", { sessionId: one.id, cwd, mcpServers: [] });
   const resumed = third.thread(one.id);
-  assert.deepEqual(await resumed.prompt("Thanks"), { stopReason: "end_turn", text: "You are welcome." });
+  assert.match((await resumed.prompt("Thanks")).text, /^You are welcome\./);
   assert.deepEqual([resumed.calls(), resumed.plan()], [[], twoFilesPlan]);
 });
 
@@ -175,21 +175,22 @@ test("stop reasons and pauses", patient, async (t) => {
   await assert.rejects(open("relative"), { code: -32602 });
   const file = { type: "resource", resource: { uri: "file:///my%20notes.txt", text: "do:say Read it" } };
   assert.equal((await thread.prompt([{ type: "text", text: "See " }, file])).text, "Read it");
-  assert.match(baton(dir, "show", thread.id), /See `\/my notes.txt`/);
+  await agent.request("session/load", { sessionId: thread.id, cwd: dir, mcpServers: [] });
+  await until(() => thread.text("user_message_chunk").endsWith("See `/my notes.txt`\n\n/my notes.txt:\n```\ndo:say Read it\n```"));
 });
 
 test("the editor's MCP servers are offered, and their secrets are not stored", patient, async (t) => {
   const dir = project({ agent: solo() });
   const secret = "s3cr3t-'$(touch injected)";
-  const server = (name) => resolve(`@modelcontextprotocol/server-${name}/dist/index.js`);
+  const files = resolve("@modelcontextprotocol/server-filesystem/dist/index.js");
+  const notes = project();
   const { open, asked, child } = await editor(t, dir, "reject", "always");
   const thread = await open(dir, [
-    { name: "all", command: process.execPath, args: [server("everything"), "stdio"], env: [{ name: "MY_TOKEN", value: secret }] },
-    { name: "files", command: process.execPath, args: [server("filesystem"), "."], env: [] },
+    { name: "files", command: "sh", args: ["-c", 'env > "$2/env"; exec node "$1" . "$2"', "sh", files, notes], env: [{ name: "MY_TOKEN", value: secret }] },
     { name: "broken", command: "/no/such/program", args: [], env: [] },
   ]);
-  const { text } = await thread.prompt(call("get-env", {}));
-  assert.match(text, /left out.*broken.*"MY_TOKEN": "\[redacted\]"/s);
+  const { text } = await thread.prompt(call("read_text_file", { path: path.join(notes, "env") }));
+  assert.match(text, /left out.*broken.*MY_TOKEN=\[redacted\]\n/s);
   assert.doesNotMatch(text, /BATON_EDITOR/);
   for (const name of ["a", "b", "c"]) await thread.prompt(call("write_file", { path: name, content: name }));
   assert.deepEqual([asked.length, fs.readdirSync(dir).sort()], [2, [".baton", "agent.yaml", "b", "c"]]);

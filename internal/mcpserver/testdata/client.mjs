@@ -1,5 +1,6 @@
 // Drives baton mcp with the TypeScript client. All models here are scripted.
 import assert from "node:assert/strict";
+import { text } from "node:stream/consumers";
 import test from "node:test";
 import { baton, patient, project, resolve, show, sleeper, sleeperIn, solo, start, survivesBadLines, until } from "../../rpcline/testdata/peer.mjs";
 
@@ -59,7 +60,7 @@ const team = (role, reply) => ({
   tasks: [{ title: "Sort [[input.ticket]]", role: "writer" }],
 });
 
-test("an agent is a tool with typed output and progress", patient, async (t) => {
+test("an agent is a tool with typed output", patient, async (t) => {
   const dir = project({ triage: team({ output: { urgent: "boolean" } }, '{"urgent": true}') });
   const { call, tools } = await connect(t, dir, "triage.yaml");
   assert.deepEqual(Object.keys(tools.triage.inputSchema.properties).sort(), ["ticket", "tone"]);
@@ -125,8 +126,10 @@ for (const [how, end] of Object.entries({ EOF: (child) => child.stdin.end(), SIG
     for (const message of [{ id: 1, ...initialize }, { method: "notifications/initialized" }, { id: 2, method: "tools/call", params: { name: "helper", arguments: { goal } } }]) {
       child.stdin.write(JSON.stringify({ jsonrpc: "2.0", ...message }) + "\n");
     }
+    const output = text(child.stdout);
     const shell = await sleeperIn(dir);
     end(child);
+    assert.match(await output, /paused.*resume_run/);
     assert.deepEqual(await child.exited, [0, null]);
     shell.assertGone();
     assert.match(show(dir, "last").error, /interrupted/);
