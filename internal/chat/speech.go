@@ -25,7 +25,8 @@ func (s *Speech) Take() (text string, fresh bool) {
 	}
 	s.news = false
 	visible := s.draft.ofSolo()
-	if !strings.HasPrefix(visible, s.shown) {
+	halfClosed := s.draft.startsThinking && visible == strings.TrimSpace(s.draft.settled())
+	if halfClosed || !strings.HasPrefix(visible, s.shown) {
 		return "", false // Finish sorts it out
 	}
 	return s.reach(visible)
