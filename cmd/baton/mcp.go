@@ -32,7 +32,7 @@ baton task.`,
 				}
 				options.Agents, options.Inputs = append(options.Agents, agent), inputs
 			}
-			options.Version, options.Logger = version(), a.logger()
+			options.Command, options.Version, options.Logger = a.commandLine(), version(), a.logger()
 			return a.serveStdio(cmd, func(engine *orchestrator.Engine) error {
 				return mcpserver.Serve(cmd.Context(), engine, options, a.stdin, a.stdout)
 			})

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/chat"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 )
@@ -58,6 +59,10 @@ func (s *server) openThread(ctx context.Context, id sdk.SessionId, cwd string, s
 	}
 	t.display.send = t.send
 	t.display.flush()
+	if run := view.Result(); replay && run.Status == orchestrator.Paused && len(run.Chat) > 0 && !chat.HandedBack(run) {
+		_, explanation := explain(run)
+		t.display.paragraph(explanation)
+	}
 	t.lent = lend(t, servers, cwd)
 	t.open, t.shut = context.WithCancel(s.serving)
 	t.following.Go(t.follow)
@@ -152,7 +157,7 @@ func (t *thread) prompt(ctx context.Context, message string) (sdk.StopReason, er
 		return sdk.StopReasonCancelled, nil
 	case err != nil:
 		return "", err
-	case run == nil || run.Status == orchestrator.Done:
+	case run == nil || run.Status == orchestrator.Done || chat.HandedBack(run):
 		return sdk.StopReasonEndTurn, nil
 	}
 	reason, explanation := explain(run)
@@ -161,5 +166,5 @@ func (t *thread) prompt(ctx context.Context, message string) (sdk.StopReason, er
 }
 
 func (t *thread) attend(ctx context.Context) orchestrator.ResumeOptions {
-	return orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: t.hear(), Approve: t.approve}}
+	return orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: t.hear(), Approve: t.approve, Tools: t.lent.tools(ctx)}}
 }

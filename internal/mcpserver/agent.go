@@ -23,16 +23,17 @@ const (
 
 // runner starts and resumes runs for a client.
 type runner struct {
-	engine *orchestrator.Engine
-	logger zerolog.Logger
-	served map[string]bool // by the agent's name
+	engine  *orchestrator.Engine
+	logger  zerolog.Logger
+	command string
+	served  map[string]bool // by the agent's name
 }
 
 func addAgents(server *mcp.Server, engine *orchestrator.Engine, options Options) error {
 	if len(options.Agents) == 0 {
 		return nil
 	}
-	r := &runner{engine: engine, logger: options.Logger, served: map[string]bool{}}
+	r := &runner{engine: engine, logger: options.Logger, command: options.Command, served: map[string]bool{}}
 	taken := map[string]bool{resumeTool: true}
 	for _, tool := range orchestrator.PlanTools() {
 		taken[tool.Name] = true
@@ -121,7 +122,7 @@ func (r *runner) outcome(run *orchestrator.Result, err error) (*mcp.CallToolResu
 	r.logger.Info().Err(err).Str("run", run.Run).Str("status", string(run.Status)).Msg("an agent's run stopped")
 	result := textResult(run.Answer)
 	if run.Status != orchestrator.Done {
-		result = textResult(shortfall(run))
+		result = textResult(r.shortfall(run))
 		result.IsError = true
 	} else if run.Output != nil {
 		result.StructuredContent = run.Output
@@ -131,15 +132,15 @@ func (r *runner) outcome(run *orchestrator.Result, err error) (*mcp.CallToolResu
 }
 
 // shortfall says why a run is not done, and how to go on without paying for its work again.
-func shortfall(run *orchestrator.Result) string {
+func (r *runner) shortfall(run *orchestrator.Result) string {
 	text := term.Outcome(run)
 	switch run.Status {
 	case orchestrator.Paused:
 		text += fmt.Sprintf("\nThe work so far is kept. Those commands are for the user. Once the cause is dealt with, "+
 			`call %s with {"run":%q}: calling the agent again would start over.`, resumeTool, run.Run)
 	case orchestrator.Failed:
-		text += fmt.Sprintf("\nThe user can look into it with `baton show %s`, and give a failed task another try with "+
-			"`baton task retry %[1]s TASK`; then call %s with {\"run\":%[1]q}. Calling the agent again starts over.", run.Run, resumeTool)
+		text += fmt.Sprintf("\nThe user can look into it with `%s show %s`, and give a failed task another try with "+
+			"`%[1]s task retry %[2]s TASK`; then call %s with {\"run\":%[2]q}. Calling the agent again starts over.", r.command, run.Run, resumeTool)
 	}
 	if run.Answer != "" {
 		text += "\n\nIts answer so far:\n" + run.Answer

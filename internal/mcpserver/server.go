@@ -23,7 +23,9 @@ type Options struct {
 	// Agents become a tool each.
 	Agents []*config.Agent
 	// Inputs replace the defaults of the agents' inputs.
-	Inputs  map[string]string
+	Inputs map[string]string
+	// Command is how advice starts a command line for the user.
+	Command string
 	Version string
 	Logger  zerolog.Logger
 }

@@ -160,6 +160,8 @@ test("stop reasons and pauses", patient, async (t) => {
   await agent.notify("session/cancel", { sessionId: thread.id });
   assert.equal((await hanging).stopReason, "cancelled");
   assert.match((await thread.prompt("do:deny")).text, /Paused.*key.*\/continue/s);
+  await agent.request("session/load", { sessionId: thread.id, cwd: dir, mcpServers: [] });
+  await until(() => thread.text().match(/Paused/g).length === 2);
 
   const overtaken = thread.prompt("do:hang");
   await until(() => show(dir, thread.id).status === "running");
