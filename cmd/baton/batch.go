@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,7 +37,11 @@ The same command again goes on where it stopped, and runs only new, edited and u
 			if err := flags.complete(cmd, args); err != nil {
 				return err
 			}
-			return a.batch(cmd.Context(), args, flags)
+			err := a.batch(cmd.Context(), args, flags)
+			if errors.Is(err, context.Canceled) {
+				return errors.New("interrupted before any row was started")
+			}
+			return err
 		},
 	}
 	flags.register(cmd, false)

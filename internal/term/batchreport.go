@@ -99,7 +99,7 @@ func batchAdvice(r *batch.Report, command string) (lines []string) {
 	case r.Paused > 0:
 		lines = append(lines, "Once the paused rows can go on, run the same command again.")
 	case r.Wanted < r.Total:
-		lines = append(lines, "To run the rest, leave out --first. These rows are kept.")
+		lines = append(lines, "To run the rest, leave out --first.")
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,7 +37,7 @@ func (e *ChangedError) Error() string {
 func (j *job) settleRedo(ctx context.Context) (err error) {
 	o, notes := j.options, &j.ledger.notes
 	j.redo = redo{
-		Policy: o.Policy, RetryFailed: o.RetryFailed, Rows: j.wanted(), Fingerprint: j.fingerprint,
+		Policy: o.Policy, RetryFailed: o.RetryFailed, Rows: cmp.Or(o.First, math.MaxInt32), Fingerprint: j.fingerprint,
 		Source: filepath.Base(j.origin) + "\n" + o.Sheet,
 	}
 	if j.redo.Newest, err = j.ledger.newest(ctx); err != nil {

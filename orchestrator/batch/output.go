@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,17 +18,38 @@ type output struct {
 	draft *os.File
 }
 
-func openOutput(path string, stream io.Writer) (*output, error) {
+func openOutput(ctx context.Context, path string, stream io.Writer) (*output, error) {
 	if path == "" && stream == nil {
 		return &output{Writer: io.Discard}, nil
 	} else if path == "" {
-		return &output{Writer: stream}, nil
+		return &output{Writer: abandonable{ctx, stream}}, nil
 	}
 	draft, err := scratchFile(filepath.Dir(realPath(path)))
 	if err != nil {
 		return nil, fmt.Errorf("--out %s: cannot write in its folder: %w", path, errors.Unwrap(err))
 	}
 	return &output{Writer: draft, path: realPath(path), draft: draft}, nil
+}
+
+// abandonable gives a write up when its context ends, since a pipe that nobody reads must not keep an
+// interrupted batch alive. The caller then leaves the bytes alone.
+type abandonable struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (a abandonable) Write(text []byte) (int, error) {
+	written := make(chan error, 1)
+	go func() {
+		_, err := a.to.Write(text)
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return len(text), err
+	case <-a.ctx.Done():
+		return 0, a.ctx.Err()
+	}
 }
 
 // scratchFile has no name, so that a killed process leaves nothing behind.

@@ -34,7 +34,7 @@ type outcome struct {
 }
 
 // lastWords is how long an interrupted batch goes on reading stored rows, to complete its output.
-const lastWords = 1200 * time.Millisecond
+const lastWords = time.Second
 
 // Run works on the rows until each is over or paused, the batch pauses, or the context ends. Then it
 // writes every row that the store has a run of.
@@ -62,7 +62,10 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner R
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, j.ledger.release()) }()
-	out, err := openOutput(b.options.Out, b.options.Stream)
+	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopReading()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stopReading) })()
+	out, err := openOutput(reading, b.options.Out, b.options.Stream)
 	if err != nil {
 		return nil, err
 	}
@@ -83,16 +86,12 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner R
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	j.throttle = newThrottle(running, cancel, b.options.Concurrency)
-	return j.conclude(ctx, out, before, j.work(ctx, running))
+	return j.conclude(ctx, out, before, j.work(reading, running))
 }
 
 // work takes every row to the output, by way of a run if it needs one. Its error means that the
 // output lacks rows that the store has.
-func (j *job) work(ctx, running context.Context) error {
-	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopReading()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stopReading) })()
-
+func (j *job) work(reading, running context.Context) error {
 	// Workers outlive their rows, since a new goroutine would have to grow its stack again.
 	var workers sync.WaitGroup
 	idle := make(chan row)
@@ -205,8 +204,9 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 	if j.wanted() < j.summary.Count {
 		report.Projection = j.project(report)
 	}
-	// The same --fresh must not throw away the rows that only wait for a person.
-	if j.redo.any() && report.Pause == nil && (j.redo.Policy != Fresh || report.Paused == 0) {
+	covered := report.Pause == nil && j.wanted() >= min(j.redo.Rows, j.summary.Count)
+	// The same --fresh again must not throw away the rows that only wait for a person.
+	if j.redo.any() && covered && (j.redo.Policy != Fresh || report.Paused == 0) {
 		j.ledger.notes.Redo = nil
 	}
 	return report, errors.Join(incomplete, unpublished, unread)

@@ -17,6 +17,10 @@ const (
 	scouts       = 4
 	scoutingTime = time.Second
 
+	// One refusal may be about one row, as from a firewall that dislikes its text. So many with no
+	// success between them are about all.
+	maxRefusals = 3
+
 	maxCostFlag = "--max-cost"
 )
 
@@ -33,7 +37,8 @@ type throttle struct {
 
 	mutex    sync.Mutex
 	pause    error
-	answered time.Time // when a row that made calls last ended
+	answered time.Time // when a row last ended without a fault
+	refusals int       // since then
 }
 
 func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
@@ -44,7 +49,7 @@ func newThrottle(running context.Context, stopRows context.CancelFunc, concurren
 }
 
 // enter waits for a slot, and reports false once the batch pauses. It is for one goroutine, and
-// calls beforeWaiting if it has to wait.
+// first calls beforeWaiting.
 func (t *throttle) enter(beforeWaiting func() error) bool {
 	if t.open.Err() != nil {
 		return false
@@ -66,10 +71,7 @@ func (t *throttle) enter(beforeWaiting func() error) bool {
 	return t.open.Err() == nil
 }
 
-func (t *throttle) leave() {
-	t.widen()
-	<-t.slots
-}
+func (t *throttle) leave() { <-t.slots }
 
 // scout returns a listener for the first reply, or nil when that has come.
 func (t *throttle) scout() func(orchestrator.Event) {
@@ -86,24 +88,24 @@ func (t *throttle) scout() func(orchestrator.Event) {
 // judge pauses the batch if what paused a row would pause the others too.
 func (t *throttle) judge(result *orchestrator.Result, began time.Time, pinned bool) {
 	t.mutex.Lock()
-	if result.Halt == nil && result.Usage.Calls > 0 {
-		t.answered = time.Now()
-	}
-	othersGetThrough := time.Since(t.answered) < time.Since(began)/2
-	t.mutex.Unlock()
-
+	defer t.mutex.Unlock()
 	fault, ofProvider := errors.AsType[*presets.Error](result.Halt)
 	switch {
-	case result.Halt == nil || errors.Is(result.Halt, orchestrator.ErrInterrupted):
+	case result.Halt == nil:
+		t.answered, t.refusals = time.Now(), 0
+		t.widen()
+	case errors.Is(result.Halt, orchestrator.ErrInterrupted):
 	case errors.Is(result.Halt, orchestrator.ErrBudget):
 		if strings.Contains(result.Cause, maxCostFlag) { // else it is the row's own limit
-			t.halt(pauseOf(result))
+			t.pauseFor(pauseOf(result))
 		}
 	case pinned: // its agent is not that of the other rows
 	case !ofProvider || !fault.Fault.Passing():
-		t.halt(pauseOf(result))
-	case !othersGetThrough:
-		t.halt(pauseOf(result))
+		if t.refusals++; t.refusals >= maxRefusals {
+			t.pauseFor(pauseOf(result))
+		}
+	case time.Since(t.answered) > time.Since(began)/2: // no other row got through while it waited
+		t.pauseFor(pauseOf(result))
 		t.stopRows() // or each would sit out a Wait of its own
 	}
 }
@@ -123,6 +125,10 @@ func (e *pauseError) Unwrap() error { return e.halt }
 func (t *throttle) halt(cause error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	t.pauseFor(cause)
+}
+
+func (t *throttle) pauseFor(cause error) {
 	if t.open.Err() == nil {
 		t.pause = cause
 		t.shut()

@@ -84,7 +84,7 @@ func BenchmarkCheckAndAll(b *testing.B) {
 			must(b, err)
 			b.ReportAllocs()
 			for b.Loop() {
-				if summary, err := source.Check(t.Context()); err != nil || summary.Count != count {
+				if summary, err := source.Check(b.Context()); err != nil || summary.Count != count {
 					b.Fatal(summary.Count, err)
 				}
 				for _, err := range source.All() {

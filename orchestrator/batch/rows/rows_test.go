@@ -30,7 +30,7 @@ func read(tb testing.TB, path string, options Options) (rows []string, problems 
 	source, err := Open(path, options)
 	var summary Summary
 	if err == nil {
-		summary, err = source.Check(t.Context())
+		summary, err = source.Check(tb.Context())
 	}
 	if err != nil {
 		return nil, strings.ReplaceAll(err.Error(), filepath.Dir(path)+string(filepath.Separator), "")
@@ -233,5 +233,21 @@ func TestFileSavedWhileItIsRead(t *testing.T) {
 	}
 	if last == nil || !strings.Contains(last.Error(), "the file changed") {
 		t.Errorf("got %v", last)
+	}
+}
+
+func TestALongWrappedYAMLListIsStreamed(t *testing.T) {
+	const count = 17_000 // past the limit for one document
+	item := "- topic: " + strings.Repeat("x", 1000) + "\n"
+	for _, indent := range []string{"", "  "} {
+		list := "source: export\ndata:\n" + strings.Repeat(indent+item, count) + indent + "- topic: last\n"
+		rows, problems := read(t, write(t, "rows.yaml", list+"count: 1\n"), needTopic)
+		if len(rows) != count+1 || rows[count] != fmt.Sprint(count+3, ":topic=last") {
+			t.Errorf("%d rows, %s", len(rows), problems)
+		}
+	}
+	_, problems := read(t, write(t, "rows.yaml", "data:\n"+strings.Repeat(item, 300)+"more:\n"+item), needTopic)
+	if !strings.HasPrefix(problems, `rows.yaml:302: "more" follows`) {
+		t.Error(problems)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // readYAML reads documents that are each a list of rows or one row.
 func readYAML(p *pass) error {
 	return p.withLines(func(in *lines) error {
-		feed := &yamlFeed{in: in}
+		feed := &yamlFeed{in: in, need: p.need}
 		decoder := yaml.NewDecoder(feed)
 		for {
 			var document yaml.Node

@@ -21,6 +21,12 @@ type yamlFeed struct {
 	fed     int    // lines
 	added   []int  // where lines were added, among those fed
 	passed  int    // added lines that fileLine has left behind
+
+	// A large list under a top-level key is split too, once the keys so far show that it holds the rows.
+	need      needs
+	keys      []string
+	wrapped   string // the marker of the last key's items; unknown when empty
+	unwrapped bool
 }
 
 func (f *yamlFeed) Read(buffer []byte) (int, error) {
@@ -46,7 +52,8 @@ func (f *yamlFeed) feed(text string) {
 		after := strings.TrimSpace(text[len("---"):])
 		f.started, f.marker = after != "" && after[0] != '#', ""
 		f.start, f.size = f.in.number, 0
-	case f.marker != "" && startsWithWord(text, f.marker):
+		f.keys, f.wrapped, f.unwrapped = nil, "", false
+	case f.marker != "" && startsWithWord(text, f.marker) || f.unwrap(text):
 		f.buffer.WriteString("---\n")
 		f.fed++
 		f.added = append(f.added, f.fed)
@@ -57,6 +64,9 @@ func (f *yamlFeed) feed(text string) {
 			f.marker = text[:len(text)-len(content)+1]
 		}
 	}
+	if f.marker == "" || f.unwrapped {
+		text = f.followKeys(text)
+	}
 	f.fed++
 	f.buffer.WriteString(text)
 	f.buffer.WriteByte('\n')
@@ -64,6 +74,39 @@ func (f *yamlFeed) feed(text string) {
 		f.in.err = problem(f.start, `this is larger than the row limit of 16 MiB; if it holds many rows, `+
 			`make the file one list whose rows start with "- "`)
 	}
+}
+
+// wholeBytes is the size up to which a document with a wrapped list is parsed as one.
+const wholeBytes = 256 << 10
+
+var topLevelKey = regexp.MustCompile(`^["']?([^\s"'#:-][^"':]*)["']? *:(?:\s|$)`)
+
+// unwrap reports the item from which on a wrapped list is split.
+func (f *yamlFeed) unwrap(text string) bool {
+	if f.marker != "" || f.size < wholeBytes || !strings.HasSuffix(f.wrapped, "-") || !startsWithWord(text, f.wrapped) || !f.need.wrapsRows(f.keys, 1) {
+		return false
+	}
+	f.marker, f.unwrapped = f.wrapped, true
+	return true
+}
+
+// followKeys notes the top-level keys and the lists under them. It blanks a key that follows a split
+// list, such as a count, and refuses one that may hold data.
+func (f *yamlFeed) followKeys(text string) string {
+	content := strings.TrimLeft(text, " ")
+	if key := topLevelKey.FindStringSubmatch(text); key != nil {
+		if f.keys, f.wrapped = append(f.keys, key[1]), ""; !f.unwrapped {
+			return text
+		}
+		if value := strings.TrimSpace(text[len(key[0]):]); value == "" || strings.ContainsAny(value[:1], "#[{|>&") || !f.need.wrapsRows(f.keys, 1) {
+			f.in.err = problem(f.in.number, "%q follows a long list of rows; move it above them, or remove it", key[1])
+		}
+		return ""
+	}
+	if f.wrapped == "" && content != "" && content[0] != '#' {
+		f.wrapped = text[:len(text)-len(content)+1]
+	}
+	return text
 }
 
 func startsWithWord(text, word string) bool {

@@ -1,0 +1,44 @@
+package batch_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/batch"
+)
+
+// This tries three tickets, then does the rest. The agent's replies are scripted; for real models,
+// give the engine NewModel: providers.New.
+func Example() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "triage")
+	check(err)
+	defer os.RemoveAll(dir)
+	agent, err := config.Load("../../examples/ticket-triage/agent.yaml")
+	check(err)
+	engine, err := orchestrator.Open(ctx, orchestrator.Options{DB: filepath.Join(dir, "runs.db")})
+	check(err)
+	defer engine.Close()
+
+	for _, first := range []int{3, 0} {
+		tickets, err := batch.Prepare(ctx, agent, batch.Options{Out: filepath.Join(dir, "triaged.csv"), First: first})
+		check(err)
+		report, err := tickets.Run(ctx, engine)
+		check(err)
+		fmt.Printf("%d of %d done, %d kept, %d calls\n", report.Done, report.Total, report.Kept, report.Usage.Calls)
+	}
+	// Output:
+	// 3 of 8 done, 0 kept, 3 calls
+	// 8 of 8 done, 3 kept, 5 calls
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
