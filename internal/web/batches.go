@@ -33,17 +33,6 @@ type cause struct {
 	Runs   int                 `json:"runs"`
 }
 
-// addCause keeps the causes in order, the most common first.
-func addCause(causes []cause, c cause) []cause {
-	if i := slices.IndexFunc(causes, func(other cause) bool { return other.Status == c.Status && other.Kind == c.Kind }); i >= 0 {
-		causes[i].Runs += c.Runs
-	} else {
-		causes = append(causes, c)
-	}
-	slices.SortFunc(causes, byFrequency)
-	return causes
-}
-
 func byFrequency(a, b cause) int {
 	return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Status, b.Status))
 }

@@ -63,7 +63,7 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if forPrograms(r) {
 		_ = reply(w, status, map[string]string{"error": err.Error()})
 	} else {
-		_ = s.showError(w, r, status, err)
+		_ = showError(w, status, err)
 	}
 }
 

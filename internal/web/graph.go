@@ -1,0 +1,99 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/baton/baton/tasks"
+)
+
+// The measures of a graph, in pixels.
+const (
+	nodeWidth, nodeHeight = 188, 44
+	gapAcross, gapDown    = 16, 28
+	graphMargin           = 12
+)
+
+// graph shows which task waits for which, from the top down.
+type graph struct {
+	Width, Height int
+	Nodes         []*node
+	Edges         []edge
+}
+
+type node struct {
+	tasks.Task
+	X, Y  int
+	level int
+	needs []*node
+}
+
+type edge struct {
+	From, To int
+	Path     string
+	// Implied marks the wait of a task that names none, and so follows all that came before it.
+	Implied bool
+}
+
+// draw lays tasks out in levels, each below all that it waits for. A solo agent takes its steps in
+// plan order, and a team in the order of their ids.
+func draw(plan []tasks.Task, solo bool) (g graph) {
+	if !solo {
+		plan = slices.SortedFunc(slices.Values(plan), func(a, b tasks.Task) int { return a.ID - b.ID })
+	}
+	var levels [][]*node
+	byID, ends := map[int]*node{}, map[int]bool{} // ends are the tasks that nothing waits for so far
+	widest := 0
+	for _, t := range plan {
+		n, after := &node{Task: t}, t.After
+		if after == nil {
+			after = slices.Sorted(maps.Keys(ends))
+		}
+		for _, id := range after {
+			if need := byID[id]; need != nil {
+				n.needs, n.level = append(n.needs, need), max(n.level, need.level+1)
+				delete(ends, id)
+			}
+		}
+		if n.level == len(levels) {
+			levels = append(levels, nil)
+		}
+		byID[t.ID], ends[t.ID], levels[n.level] = n, true, append(levels[n.level], n)
+		g.Nodes, widest = append(g.Nodes, n), max(widest, len(levels[n.level]))
+	}
+	g.Width = widest*(nodeWidth+gapAcross) - gapAcross + 2*graphMargin
+	g.Height = len(levels)*(nodeHeight+gapDown) - gapDown + 2*graphMargin
+	for depth, level := range levels {
+		slices.SortStableFunc(level, func(a, b *node) int { return a.pull() - b.pull() })
+		indent := (widest - len(level)) * (nodeWidth + gapAcross) / 2
+		for i, n := range level {
+			n.X, n.Y = graphMargin+indent+i*(nodeWidth+gapAcross), graphMargin+depth*(nodeHeight+gapDown)
+			for _, need := range n.needs {
+				g.Edges = append(g.Edges, edge{need.ID, n.ID, curve(need, n), n.After == nil})
+			}
+		}
+	}
+	return g
+}
+
+// pull is where a task's needs lie on average. Keeping to it spares most crossings.
+func (n *node) pull() (x int) {
+	for _, need := range n.needs {
+		x += need.X / len(n.needs)
+	}
+	return x
+}
+
+// curve joins two tasks. One that skips a level runs along the left edge of its start, so that it
+// is not taken for the edges of the tasks between.
+func curve(from, to *node) string {
+	x1, y1, x2, y2 := from.X+nodeWidth/2, from.Y+nodeHeight, to.X+nodeWidth/2, to.Y-2
+	const bend = gapDown / 2
+	if to.level == from.level+1 {
+		return fmt.Sprintf("M%d %dC%[1]d %[3]d %d %d %[4]d %[6]d", x1, y1, y1+bend+4, x2, y2-bend-6, y2)
+	}
+	side := from.X - gapAcross/2
+	return fmt.Sprintf("M%d %dQ%d %[2]d %[3]d %dV%dC%[3]d %[6]d %d %d %[7]d %[9]d",
+		from.X, from.Y+nodeHeight/2, side, y1, to.Y-gapDown, y2-bend+4, x2, y2-bend-6, y2)
+}

@@ -1,0 +1,129 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/tasks"
+)
+
+// call is a call of a preset, a tool or a check: the event of its end or, while it is under way,
+// of its start.
+type call struct {
+	*orchestrator.Event
+	Began time.Time
+	Took  time.Duration
+	// Correction is what the preset was told, if its reply was not accepted.
+	Correction string
+}
+
+// UnderWay reports a call that has not been answered.
+func (c call) UnderWay() bool {
+	return c.Kind == orchestrator.EventCall || c.Kind == orchestrator.EventToolCall
+}
+
+// IsTurn reports a preset's reply, of which there is a page.
+func (c call) IsTurn() bool { return c.Kind == orchestrator.EventReply }
+
+// Name is the preset or tool that was called.
+func (c call) Name() string {
+	if c.Tool != nil {
+		return c.Tool.Name
+	}
+	return cmp.Or(c.Preset, "check")
+}
+
+// Class is the call's colour.
+func (c call) Class() string {
+	switch {
+	case c.Failed || c.Correction != "":
+		return "failed"
+	case c.Tool != nil || c.Kind == orchestrator.EventCheck:
+		return "tool"
+	case c.Seat == "solo":
+		return "planner"
+	default:
+		return c.Seat
+	}
+}
+
+// callsOf lists a run's calls as they ended and then, if it is running, those under way.
+func callsOf(events []orchestrator.Event, running bool) (calls []call) {
+	due := map[int]call{} // by task, each of which makes one call at a time
+	for i := range events {
+		switch e := &events[i]; e.Kind {
+		case orchestrator.EventCall, orchestrator.EventToolCall:
+			due[e.Task] = call{Event: e, Began: e.Time}
+		case orchestrator.EventReply, orchestrator.EventTool, orchestrator.EventCheck:
+			c := call{Event: e, Began: e.Time}
+			if e.Spent != nil {
+				c.Took = time.Duration(e.Spent.Milliseconds) * time.Millisecond
+				c.Began = e.Time.Add(-c.Took)
+			}
+			delete(due, e.Task)
+			calls = append(calls, c)
+		case orchestrator.EventCorrection:
+			if len(calls) > 0 && calls[len(calls)-1].Seq == e.Seq {
+				calls[len(calls)-1].Correction = e.Text
+			}
+		case orchestrator.EventChange:
+			if e.Change.Op == tasks.Remove || e.Change.Op == tasks.PutBack {
+				delete(due, e.Task)
+			}
+		case orchestrator.EventStatus:
+			for task, c := range due { // a resumed run makes them anew
+				c.Began = e.Time
+				due[task] = c
+			}
+		}
+	}
+	if running {
+		for _, task := range slices.Sorted(maps.Keys(due)) {
+			c := due[task]
+			c.Took = time.Since(c.Began)
+			calls = append(calls, c)
+		}
+	}
+	return calls
+}
+
+// timeline is calls along a common axis.
+type timeline struct {
+	Rows []timed
+	// Shortened reports that some time with no call under way is left out.
+	Shortened bool
+}
+
+type timed struct {
+	call
+	Left, Width float64 // in per cent
+}
+
+// longestGap keeps a night's wait for a person from squeezing every bar out of sight.
+const longestGap = time.Second
+
+func schedule(calls []call) (t timeline) {
+	calls = slices.SortedStableFunc(slices.Values(calls), func(a, b call) int { return a.Began.Compare(b.Began) })
+	var origin, end time.Time
+	for i, c := range calls {
+		if i == 0 {
+			origin, end = c.Began, c.Began
+		}
+		if gap := c.Began.Sub(end); gap > longestGap {
+			origin, t.Shortened = origin.Add(gap-longestGap), true
+		}
+		if ended := c.Began.Add(c.Took); ended.After(end) {
+			end = ended
+		}
+		t.Rows = append(t.Rows, timed{c, c.Began.Sub(origin).Seconds(), c.Took.Seconds()})
+	}
+	const thinnest = 0.8
+	scale := (100 - thinnest) / max(end.Sub(origin), time.Millisecond).Seconds()
+	for i := range t.Rows {
+		t.Rows[i].Left, t.Rows[i].Width = t.Rows[i].Left*scale, max(t.Rows[i].Width*scale, thinnest)
+	}
+	return t
+}
