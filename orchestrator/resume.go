@@ -43,6 +43,7 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 		return nil, err
 	}
 	if err = r.reopen(ctx, options.Limits, ask); err == nil {
+		r.lease.LeaveQueue()
 		err = r.commit()
 	}
 	if err != nil {

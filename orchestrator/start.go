@@ -35,6 +35,8 @@ type RunOptions struct {
 	Tag string
 	// Row places the run in a batch, in place of any earlier run of that row.
 	Row Row
+	// Ticket makes Create hand the run to a queue.
+	Ticket Ticket
 
 	Attendance
 }
@@ -130,6 +132,9 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		Tag: options.Tag, Batch: options.Row.Batch, Row: options.Row.Key, Position: options.Row.Position,
 	}
 	err = r.save(func(c journal.Commit) (err error) {
+		if held {
+			c = options.Ticket.attach(c, start.Run)
+		}
 		r.lease, err = e.store.Create(ctx, identity, t.body, c)
 		return err
 	})

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river"
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/orchestrator/journal"
@@ -38,6 +39,7 @@ type DB struct {
 	reader, writer *sql.DB
 	outage         outage
 	lease          lease
+	inserter       func() (*river.Client[*sql.Tx], error)
 
 	writing sync.Mutex
 	serial  int64    // of the last Transact
@@ -64,6 +66,7 @@ func Open(ctx context.Context, url string, options Options) (*journal.Store, err
 	db.reader, db.writer, db.lease.pool = db.connect(readers), db.connect(1), db.connect(1)
 	db.outage.impatient, db.outage.stopWaiting = context.WithCancel(context.Background())
 	db.lease.mark, db.lease.turn = rand.Text()[:16], make(chan struct{}, 1)
+	db.inserter = sync.OnceValues(db.newInserter)
 	if err := db.prepare(ctx); err != nil {
 		_ = db.Close() // the first error says more
 		return nil, db.Explain(err)

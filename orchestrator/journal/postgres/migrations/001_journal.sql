@@ -36,7 +36,10 @@ CREATE TABLE runs (
     questions     BIGINT NOT NULL DEFAULT 0,
     -- The last thing that a worker had to tell whoever follows the run, and how many it has told.
     notice        TEXT   NOT NULL DEFAULT '',
-    notices       BIGINT NOT NULL DEFAULT 0
+    notices       BIGINT NOT NULL DEFAULT 0,
+    -- The kind of fault that a worker paused the run for, and the run's seq at that time.
+    halt          TEXT   NOT NULL DEFAULT '',
+    halted        BIGINT NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 CREATE INDEX runs_by_status ON runs (status, n);
 CREATE INDEX runs_by_name ON runs (name, n);

@@ -1,0 +1,107 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/journal/postgres"
+	"github.com/baton/baton/presets"
+)
+
+// follower tells a listener of a run's events, as its owner would have.
+type follower struct {
+	*Client
+	id      string
+	after   int // the last record that is not news
+	onEvent func(orchestrator.Event)
+	view    *orchestrator.View
+	notices int
+}
+
+// follow returns once the run is over or paused.
+func (f *follower) follow(ctx context.Context) (*orchestrator.Result, error) {
+	news, leave := f.watch.join(f.id, f.onEvent != nil)
+	defer leave()
+	for {
+		var next update
+		select {
+		case next = <-news:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if next.err != nil {
+			return nil, next.err
+		}
+		if err := f.tell(ctx, next.Standing); err != nil {
+			return nil, err
+		} else if next.Queued {
+			continue
+		}
+		// It may have left the queue for a process that resumed it.
+		if result, err := f.result(ctx); err != nil {
+			return nil, err
+		} else if result.Status != orchestrator.Running {
+			result.Halt = haltOf(next.Halt, result.Cause)
+			return result, nil
+		}
+	}
+}
+
+func (f *follower) result(ctx context.Context) (*orchestrator.Result, error) {
+	if f.view != nil {
+		return f.view.Result(), nil
+	}
+	return f.engine.Show(ctx, f.id)
+}
+
+func (f *follower) tell(ctx context.Context, standing postgres.Standing) (err error) {
+	if f.onEvent == nil {
+		return nil
+	}
+	if f.view == nil {
+		if f.view, err = f.engine.View(ctx, f.id); err != nil {
+			return err
+		}
+	}
+	events, err := f.view.Advance(ctx)
+	for _, event := range events {
+		if event.Seq > f.after {
+			f.onEvent(event)
+		}
+	}
+	if standing.Notices > f.notices && standing.Notice != "" {
+		f.onEvent(orchestrator.Event{Kind: orchestrator.EventRetry, Run: f.id, Time: time.Now(), Text: standing.Notice})
+	}
+	f.notices = standing.Notices
+	return err
+}
+
+// The kinds of halt that are no presets.Fault. They are a stored format.
+const (
+	haltBudget = "budget"
+	haltOther  = "other"
+)
+
+// kindOfHalt is all of a Halt that is stored. Its text is the run's cause, which holds no key.
+func kindOfHalt(halt error) string {
+	if errors.Is(halt, orchestrator.ErrBudget) {
+		return haltBudget
+	} else if fault, ok := errors.AsType[*presets.Error](halt); ok {
+		return string(fault.Fault)
+	}
+	return haltOther
+}
+
+func haltOf(kind, cause string) error {
+	switch kind {
+	case "":
+		return nil
+	case haltBudget:
+		return orchestrator.ErrBudget
+	case haltOther:
+		return errors.New(cause)
+	}
+	return &presets.Error{Fault: presets.Fault(kind), Message: cause}
+}

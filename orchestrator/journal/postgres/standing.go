@@ -1,0 +1,106 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/baton/baton/orchestrator/journal"
+)
+
+// Standing is what whoever follows a queued run needs to know of it.
+type Standing struct {
+	Run    string
+	Seq    int
+	Queued bool
+	// Declined is why the last worker to see a waiting run left it to others.
+	Declined string
+	// Notice is the last thing that the run's worker told, and Notices counts them.
+	Notice  string
+	Notices int
+	// Halt is the kind of fault that a worker has paused the run for.
+	Halt string
+}
+
+// Standings reads, in one statement, those of some runs that do more than wait their turn.
+func (db *DB) Standings(ctx context.Context, runs []string) (standings []Standing, err error) {
+	const statement = `SELECT wanted, COALESCE(seq, 0), strpos(COALESCE(owner, ''), '@') > 0,
+			CASE WHEN starts_with(owner, '@') THEN cause ELSE '' END,
+			COALESCE(notice, ''), COALESCE(notices, 0), CASE WHEN halted = seq THEN halt ELSE '' END
+		FROM unnest($1::text[]) AS wanted LEFT JOIN LATERAL (SELECT * FROM runs WHERE id = wanted LIMIT 1) AS run ON true
+		WHERE owner IS NULL OR NOT starts_with(owner, '@') OR cause <> $2`
+	err = db.Retry(ctx, func() error {
+		standings = nil
+		return eachRow(context.WithoutCancel(ctx), db.reader, statement, []any{runs, journal.Waiting}, func(rows *sql.Rows) error {
+			var s Standing
+			err := rows.Scan(&s.Run, &s.Seq, &s.Queued, &s.Declined, &s.Notice, &s.Notices, &s.Halt)
+			standings = append(standings, s)
+			return err
+		})
+	})
+	return standings, db.Explain(err)
+}
+
+// Workers counts the workers that live.
+func (db *DB) Workers(ctx context.Context) (n int, err error) {
+	err = db.Retry(ctx, func() error {
+		return db.reader.QueryRowContext(context.WithoutCancel(ctx), "SELECT count(*) FROM leases WHERE worker AND "+inForce, db.options.Lease.Seconds()).Scan(&n)
+	})
+	return n, db.Explain(err)
+}
+
+// Tell leaves a Notice on a run that this worker holds.
+func (db *DB) Tell(ctx context.Context, job Job, notice string) error {
+	return db.exec(ctx, "UPDATE runs SET notice = $1, notices = notices + 1 WHERE id = $2 AND owner = $3",
+		journal.Storable(notice), job.Run, db.lease.mark+"@"+job.Ticket)
+}
+
+// Decline says why a run still waits.
+func (db *DB) Decline(ctx context.Context, job Job, why string) error {
+	return db.exec(ctx, "UPDATE runs SET cause = $1 WHERE id = $2 AND owner = $3",
+		journal.Storable(journal.Waiting+": "+why), job.Run, "@"+job.Ticket)
+}
+
+// Halt notes the kind of fault in the transaction that pauses a run.
+func (db *DB) Halt(tx *journal.Tx, job Job, halt string) error {
+	_, err := tx.ExecContext(context.Background(), "UPDATE runs SET halt = $1, halted = seq WHERE id = $2", halt, job.Run)
+	return err
+}
+
+// Withdraw takes the waiting rows of a batch out of the queue, if they have the agent of a row that
+// has halted, and pauses them for the same cause. It returns how many they are.
+func (db *DB) Withdraw(ctx context.Context, halted Job) (n int, err error) {
+	const statement = `WITH withdrawn AS (
+			UPDATE runs SET owner = '', epoch = runs.epoch + 1, status = first.status, cause = first.cause, kind = first.kind,
+				halt = first.halt, halted = runs.seq
+			FROM (SELECT * FROM runs WHERE id = $1 AND status = 'paused') AS first
+			WHERE runs.batch = $2 AND runs.status = 'running' AND runs.agent = first.agent AND starts_with(runs.owner, '@')
+			RETURNING runs.*
+		), tallied AS (
+			INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
+			SELECT batch, status, kind, replaced, count(*), sum(calls), sum(reused), sum(input_tokens), sum(output_tokens), sum(cost)
+				FROM withdrawn GROUP BY batch, status, kind, replaced
+			ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
+				calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused, cost = tallies.cost + excluded.cost,
+				input_tokens = tallies.input_tokens + excluded.input_tokens, output_tokens = tallies.output_tokens + excluded.output_tokens
+		), dropped AS (
+			DELETE FROM river_job WHERE id IN (
+				SELECT job.id FROM river_job AS job WHERE state = 'available' AND queue = 'default' AND args->>'run' IN (SELECT id FROM withdrawn)
+				FOR UPDATE OF job SKIP LOCKED)
+		)
+		SELECT count(*) FROM withdrawn`
+	err = db.transact(ctx, db.reader, func(tx *sql.Tx) error {
+		// Writers lock runs and then the tallies, and this statement the other way round.
+		if err := db.Exclude(tx); err != nil {
+			return err
+		}
+		return tx.QueryRowContext(context.WithoutCancel(ctx), statement, halted.Run, halted.Batch).Scan(&n)
+	})
+	return n, db.Explain(err)
+}
+
+func (db *DB) exec(ctx context.Context, statement string, args ...any) error {
+	return db.Explain(db.Retry(ctx, func() error {
+		_, err := db.reader.ExecContext(context.WithoutCancel(ctx), statement, args...)
+		return err
+	}))
+}
