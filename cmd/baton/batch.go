@@ -18,6 +18,7 @@ import (
 type batchFlags struct {
 	agentFlags
 	options batch.Options
+	queue   queueFlag
 }
 
 func (a *app) batchCommand() *cobra.Command {
@@ -37,6 +38,7 @@ The same command again goes on where it stopped, and runs only new, edited and u
 			if err := flags.complete(cmd, args); err != nil {
 				return err
 			}
+			flags.queue.widen(cmd, o)
 			err := a.batch(cmd.Context(), args, flags)
 			if errors.Is(err, context.Canceled) {
 				return errors.New("interrupted before any row was started")
@@ -57,6 +59,7 @@ The same command again goes on where it stopped, and runs only new, edited and u
 	cmd.Flags().Bool(string(batch.Keep), false, "keep finished rows, though the agent has changed")
 	cmd.Flags().Bool(string(batch.Rerun), false, "run rows again that finished under an earlier agent, reusing their unchanged turns")
 	cmd.Flags().Bool(string(batch.Fresh), false, "run every row anew")
+	a.registerQueue(cmd, &flags.queue)
 	return cmd
 }
 
@@ -82,7 +85,7 @@ func (f *batchFlags) complete(cmd *cobra.Command, args []string) error {
 }
 
 func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error {
-	agent, inputs, err := flags.load(args, config.Loader{RequireKeys: true})
+	agent, inputs, err := flags.load(args, config.Loader{RequireKeys: !bool(flags.queue)})
 	if err != nil {
 		return err
 	}
@@ -97,7 +100,7 @@ func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error 
 	}
 	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
 		stop := display.Follow(prepared.Progress)
-		report, err := prepared.Run(ctx, engine)
+		report, err := flags.queue.runBatch(ctx, engine, prepared, options)
 		if stop(); report == nil {
 			return err
 		}

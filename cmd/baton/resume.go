@@ -1,16 +1,19 @@
 package main
 
 import (
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/cluster"
 	"github.com/baton/baton/orchestrator"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
 	var limits []string
 	var asJSON bool
+	var queue queueFlag
 	var wait time.Duration
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
@@ -26,7 +29,7 @@ are made again. For a run that is over, it prints the outcome and calls nothing.
 				return err
 			}
 			return a.withEngine(cmd.Context(), existingStore, func(engine *orchestrator.Engine) error {
-				result, err := engine.Resume(cmd.Context(), args[0], orchestrator.ResumeOptions{Limits: changed, Attendance: a.attend(wait)})
+				result, err := a.resume(cmd.Context(), engine, queue, args[0], orchestrator.ResumeOptions{Limits: changed, Attendance: a.attend(wait)})
 				if result == nil {
 					return err
 				}
@@ -36,6 +39,14 @@ are made again. For a run that is over, it prints the outcome and calls nothing.
 	}
 	registerLimits(cmd, &limits)
 	registerWait(cmd, &wait)
+	a.registerQueue(cmd, &queue)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole outcome as JSON")
 	return cmd
+}
+
+func (a *app) resume(ctx context.Context, engine *orchestrator.Engine, queue queueFlag, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error) {
+	if queue {
+		return a.follow(engine, func(c *cluster.Client) (*orchestrator.Result, error) { return c.Resume(ctx, id, options) })
+	}
+	return engine.Resume(ctx, id, options)
 }

@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/cluster"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/transcript"
@@ -20,6 +22,7 @@ type runFlags struct {
 	record  string
 	asJSON  bool
 	tui     bool
+	queue   queueFlag
 	maxCost string
 	wait    time.Duration
 }
@@ -44,6 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.tui, "tui", false, "follow the run in a window, beside its live plan")
 	cmd.Flags().StringVar(&flags.maxCost, "max-cost", "", "pause before the run costs more than `N`; short for --limit cost=N")
 	registerWait(cmd, &flags.wait)
+	a.registerQueue(cmd, &flags.queue)
 	return cmd
 }
 
@@ -51,10 +55,13 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) error {
 	if flags.record != "" && !transcript.IsName(flags.record) {
 		return fmt.Errorf("--record %s: the name must end in %s, so that baton test finds it", flags.record, transcript.Suffix)
 	}
+	if flags.tui && bool(flags.queue) {
+		return errors.New("--tui cannot follow a queued run; leave it out, or watch the run with: baton serve")
+	}
 	if flags.maxCost != "" {
 		flags.limits = append(flags.limits, "cost="+flags.maxCost)
 	}
-	agent, inputs, err := flags.load(args, config.Loader{RequireInputs: true, RequireKeys: true})
+	agent, inputs, err := flags.load(args, config.Loader{RequireInputs: true, RequireKeys: !bool(flags.queue)})
 	if err != nil {
 		return err
 	}
@@ -80,6 +87,9 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) error {
 func (a *app) start(ctx context.Context, engine *orchestrator.Engine, agent *config.Agent, flags runFlags) (*orchestrator.Result, error) {
 	if flags.tui {
 		return a.runInTUI(ctx, engine, agent, flags.options)
+	}
+	if flags.queue {
+		return a.follow(engine, func(c *cluster.Client) (*orchestrator.Result, error) { return c.Run(ctx, agent, flags.options) })
 	}
 	return engine.Run(ctx, agent, flags.options)
 }

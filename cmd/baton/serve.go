@@ -22,6 +22,7 @@ import (
 type serveFlags struct {
 	listen      string
 	concurrency int
+	queue       queueFlag
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -39,6 +40,7 @@ Stopping the server pauses its runs, and starting it again resumes them.`,
 	}
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:7420", "the `ADDRESS` to listen on")
 	cmd.Flags().IntVar(&flags.concurrency, "concurrency", 32, "work on at most `N` runs at once; the rest wait their turn")
+	a.registerQueue(cmd, &flags.queue)
 	return cmd
 }
 
@@ -54,7 +56,7 @@ func (a *app) serve(ctx context.Context, dir string, flags serveFlags) error {
 	given := strings.TrimSpace(os.Getenv("BATON_TOKEN"))
 	token, metrics := cmp.Or(given, rand.Text()), telemetry.NewMetrics()
 	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
-		runner := web.NewLocal(ctx, engine, flags.concurrency, metrics.Observe, a.logger())
+		runner := a.serverRunner(ctx, engine, flags, metrics.Observe)
 		defer runner.Close()
 		server, err := web.New(web.Options{Engine: engine, Runner: runner, Dir: dir, Token: token, Metrics: metrics, Logger: a.logger()})
 		if err != nil {

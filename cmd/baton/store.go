@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/baton/baton/internal/cluster"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 	"github.com/baton/baton/presets/providers"
@@ -36,6 +37,7 @@ func (a *app) withEngine(ctx context.Context, store storeUse, use func(*orchestr
 		return err
 	} else {
 		db := postgres.Of(options.Store)
+		options.NewModel = cluster.NewModel(db)
 		defer context.AfterFunc(ctx, db.StopWaiting)()
 	}
 	engine, err := orchestrator.Open(ctx, options)

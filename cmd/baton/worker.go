@@ -25,7 +25,7 @@ process's own environment. Stopping a worker hands its runs to the others at onc
 			if concurrency < 1 || concurrency > mostPerWorker {
 				return fmt.Errorf("--concurrency must be from 1 to %d", mostPerWorker)
 			}
-			if err := a.needQueue(true); err != nil {
+			if err := a.needQueue(); err != nil {
 				return err
 			}
 			return a.withEngine(cmd.Context(), createStore, func(engine *orchestrator.Engine) error {

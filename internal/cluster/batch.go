@@ -47,7 +47,7 @@ func (r *Rows) Run(ctx context.Context, agent *config.Agent, options orchestrato
 // Resume implements batch.Runner.
 func (r *Rows) Resume(ctx context.Context, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error) {
 	batch, err := r.open(ctx, func() (string, error) {
-		stored, err := r.client.engine.Find(ctx, id)
+		stored, err := r.client.find(ctx, id)
 		return stored.Batch, err
 	})
 	if err != nil {

@@ -97,13 +97,26 @@ func (c *Client) create(ctx context.Context, agent *config.Agent, options orches
 	return c.engine.Create(ctx, agent, options)
 }
 
+// find leaves it to the engine to know which run is the last, and how to say that there is none.
+func (c *Client) find(ctx context.Context, id string) (journal.Run, error) {
+	stored, err := c.engine.Store().Run(ctx, id)
+	if !errors.Is(err, journal.ErrNotFound) {
+		return stored, err
+	}
+	summary, err := c.engine.Summary(ctx, id)
+	if err != nil {
+		return stored, err
+	}
+	return c.engine.Store().Run(ctx, summary.Run)
+}
+
 // enqueue returns the run as it was before.
 func (c *Client) enqueue(ctx context.Context, id string, job postgres.Job) (journal.Run, error) {
 	if err := c.admitted.Acquire(ctx, 1); err != nil {
 		return journal.Run{}, err
 	}
 	defer c.admitted.Release(1)
-	stored, err := c.engine.Find(ctx, id)
+	stored, err := c.find(ctx, id)
 	if err != nil || orchestrator.Status(stored.Status).Over() || stored.Ticket() != "" && len(job.Limits) == 0 {
 		return stored, err
 	}

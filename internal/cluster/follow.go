@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/orchestrator"
@@ -17,7 +18,7 @@ type follower struct {
 	after   int // the last record that is not news
 	onEvent func(orchestrator.Event)
 	view    *orchestrator.View
-	notices int
+	told    postgres.Standing
 }
 
 // follow returns once the run is over or paused.
@@ -66,15 +67,17 @@ func (f *follower) tell(ctx context.Context, standing postgres.Standing) (err er
 		}
 	}
 	events, err := f.view.Advance(ctx)
+	if standing.Noticed > f.after && (standing.Noticed != f.told.Noticed || standing.Notice != f.told.Notice) {
+		at, _ := slices.BinarySearchFunc(events, standing.Noticed+1, func(e orchestrator.Event, seq int) int { return e.Seq - seq })
+		retry := orchestrator.Event{Kind: orchestrator.EventRetry, Run: f.id, Seq: standing.Noticed, Time: time.Now(), Text: standing.Notice}
+		events = slices.Insert(events, at, retry)
+	}
+	f.told = standing
 	for _, event := range events {
 		if event.Seq > f.after {
 			f.onEvent(event)
 		}
 	}
-	if standing.Notices > f.notices && standing.Notice != "" {
-		f.onEvent(orchestrator.Event{Kind: orchestrator.EventRetry, Run: f.id, Time: time.Now(), Text: standing.Notice})
-	}
-	f.notices = standing.Notices
 	return err
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/batch"
 	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 )
@@ -36,7 +35,7 @@ type worker struct {
 // batchShare is what the rows of one batch share on a worker.
 type batchShare struct {
 	purse purse
-	judge batch.Judge
+	judge judge
 }
 
 // Work takes up to so many runs at once from the queue, until the context ends. Then it hands those

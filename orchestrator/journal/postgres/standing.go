@@ -14,9 +14,9 @@ type Standing struct {
 	Queued bool
 	// Declined is why the last worker to see a waiting run left it to others.
 	Declined string
-	// Notice is the last thing that the run's worker told, and Notices counts them.
+	// Notice is the last thing that the run's worker told, when the run's Seq was Noticed.
 	Notice  string
-	Notices int
+	Noticed int
 	// Halt is the kind of fault that a worker has paused the run for.
 	Halt string
 }
@@ -25,14 +25,14 @@ type Standing struct {
 func (db *DB) Standings(ctx context.Context, runs []string) (standings []Standing, err error) {
 	const statement = `SELECT wanted, COALESCE(seq, 0), strpos(COALESCE(owner, ''), '@') > 0,
 			CASE WHEN starts_with(owner, '@') THEN cause ELSE '' END,
-			COALESCE(notice, ''), COALESCE(notices, 0), CASE WHEN halted = seq THEN halt ELSE '' END
+			COALESCE(notice, ''), COALESCE(noticed, 0), CASE WHEN halted = seq THEN halt ELSE '' END
 		FROM unnest($1::text[]) AS wanted LEFT JOIN LATERAL (SELECT * FROM runs WHERE id = wanted LIMIT 1) AS run ON true
 		WHERE owner IS NULL OR NOT starts_with(owner, '@') OR cause <> $2`
 	err = db.Retry(ctx, func() error {
 		standings = nil
 		return eachRow(context.WithoutCancel(ctx), db.reader, statement, []any{runs, journal.Waiting}, func(rows *sql.Rows) error {
 			var s Standing
-			err := rows.Scan(&s.Run, &s.Seq, &s.Queued, &s.Declined, &s.Notice, &s.Notices, &s.Halt)
+			err := rows.Scan(&s.Run, &s.Seq, &s.Queued, &s.Declined, &s.Notice, &s.Noticed, &s.Halt)
 			standings = append(standings, s)
 			return err
 		})
@@ -50,7 +50,7 @@ func (db *DB) Workers(ctx context.Context) (n int, err error) {
 
 // Tell leaves a Notice on a run that this worker holds.
 func (db *DB) Tell(ctx context.Context, job Job, notice string) error {
-	return db.exec(ctx, "UPDATE runs SET notice = $1, notices = notices + 1 WHERE id = $2 AND owner = $3",
+	return db.exec(ctx, "UPDATE runs SET notice = $1, noticed = seq WHERE id = $2 AND owner = $3",
 		journal.Storable(notice), job.Run, db.lease.mark+"@"+job.Ticket)
 }
 

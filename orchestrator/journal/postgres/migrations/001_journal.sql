@@ -34,9 +34,9 @@ CREATE TABLE runs (
     tasks         BIGINT NOT NULL DEFAULT 0,
     open_tasks    BIGINT NOT NULL DEFAULT 0,
     questions     BIGINT NOT NULL DEFAULT 0,
-    -- The last thing that a worker had to tell whoever follows the run, and how many it has told.
+    -- The last thing that a worker had to tell whoever follows the run, and the run's seq at that time.
     notice        TEXT   NOT NULL DEFAULT '',
-    notices       BIGINT NOT NULL DEFAULT 0,
+    noticed       BIGINT NOT NULL DEFAULT 0,
     -- The kind of fault that a worker paused the run for, and the run's seq at that time.
     halt          TEXT   NOT NULL DEFAULT '',
     halted        BIGINT NOT NULL DEFAULT 0
