@@ -94,7 +94,8 @@ func (s *Store) alive(ctx context.Context, owner string, key any) (bool, error) 
 	return s.backend.Alive(ctx, owner)
 }
 
-// query yields each row as scan reads it, and ends with the first error.
+// query yields each row as scan reads it, and ends with the first error. On a Remote, all rows
+// are scanned before the first is yielded.
 func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), statement string, args ...any) iter.Seq2[T, error] {
 	read := func(yield func(T) bool) error {
 		// Reads are short, and the SQLite driver starts a goroutine a row to watch a context.

@@ -136,16 +136,19 @@ func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
 // is missing. Each is valid until the next.
 func (s *Store) Records(ctx context.Context, run Run, after int) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		var seq int
-		var body sql.RawBytes
-		scan := func(rows *sql.Rows) ([]byte, error) {
-			err := rows.Scan(&seq, &body)
-			return body, err
+		type record struct {
+			seq  int
+			body sql.RawBytes
+		}
+		var scanned record
+		scan := func(rows *sql.Rows) (record, error) {
+			err := rows.Scan(&scanned.seq, &scanned.body)
+			return scanned, err
 		}
 		next := after + 1
 		for record, err := range query(ctx, s, scan,
 			"SELECT seq, body FROM records WHERE run = $1 AND seq > $2 AND seq <= $3 ORDER BY seq", run.N, after, run.Seq) {
-			if err == nil && seq != next || !yield(record, err) {
+			if err == nil && record.seq != next || !yield(record.body, err) {
 				return
 			}
 			next++
