@@ -58,6 +58,9 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) error {
 	if flags.tui && bool(flags.queue) {
 		return errors.New("--tui cannot follow a queued run; leave it out, or watch the run with: baton serve")
 	}
+	if _, err := a.screen(); flags.tui && err != nil {
+		return err
+	}
 	if flags.maxCost != "" {
 		flags.limits = append(flags.limits, "cost="+flags.maxCost)
 	}
