@@ -54,7 +54,7 @@ func batchCauses(r *batch.Report) (lines []string) {
 	others := r.Failed + r.Paused
 	for _, c := range r.Causes[:min(len(r.Causes), shownCauses)] {
 		others -= c.Rows
-		if c.Status == orchestrator.Paused && r.Pause != nil && c.Error == r.Pause.Error() {
+		if c.Status == orchestrator.Paused && r.Pause != nil && (c.Error == r.Pause.Error() || c.Error == orchestrator.ErrInterrupted.Error()) {
 			continue // the advice has it
 		}
 		lines = append(lines,
