@@ -170,7 +170,7 @@ func (j *job) runRow(ctx context.Context, r row) {
 		j.order.fail(j.pass(context.WithoutCancel(ctx), &r))
 		return
 	}
-	j.throttle.judge(result, began, pinned)
+	j.throttle.review(result, began, pinned)
 	o, err := j.format.encode(&r, result)
 	if j.meter.ended(); err == nil {
 		j.meter.ran(&r, o, time.Since(began), pinned)

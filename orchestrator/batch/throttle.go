@@ -3,12 +3,10 @@ package batch
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/presets"
 )
 
 const (
@@ -16,12 +14,6 @@ const (
 	// start. A wrong key then costs a handful of calls, whatever the concurrency.
 	scouts       = 4
 	scoutingTime = time.Second
-
-	// One refusal may be about one row, as from a firewall that dislikes its text. So many with no
-	// success between them are about all.
-	maxRefusals = 3
-
-	maxCostFlag = "--max-cost"
 )
 
 // throttle decides when a row may start, and when the batch pauses.
@@ -35,10 +27,10 @@ type throttle struct {
 	open     context.Context // ends when no more rows may start
 	shut     context.CancelFunc
 
-	mutex    sync.Mutex
-	pause    error
-	answered time.Time // when a row last ended without a fault
-	refusals int       // since then
+	judge Judge
+
+	mutex sync.Mutex
+	pause error
 }
 
 func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
@@ -85,27 +77,16 @@ func (t *throttle) scout() func(orchestrator.Event) {
 	}
 }
 
-// judge pauses the batch if what paused a row would pause the others too.
-func (t *throttle) judge(result *orchestrator.Result, began time.Time, pinned bool) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	fault, ofProvider := errors.AsType[*presets.Error](result.Halt)
-	switch {
-	case result.Halt == nil:
-		t.answered, t.refusals = time.Now(), 0
+// review pauses the batch if what paused a row would pause the others too. The fault of a pinned row
+// says nothing of theirs, as it has another agent.
+func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned bool) {
+	if result.Halt == nil {
 		t.widen()
-	case errors.Is(result.Halt, orchestrator.ErrInterrupted):
-	case errors.Is(result.Halt, orchestrator.ErrBudget):
-		if strings.Contains(result.Cause, maxCostFlag) { // else it is the row's own limit
-			t.pauseFor(pauseOf(result))
-		}
-	case pinned: // its agent is not that of the other rows
-	case !ofProvider || !fault.Fault.Passing():
-		if t.refusals++; t.refusals >= maxRefusals {
-			t.pauseFor(pauseOf(result))
-		}
-	case time.Since(t.answered) > time.Since(began)/2: // no other row got through while it waited
-		t.pauseFor(pauseOf(result))
+	}
+	if pinned && !errors.Is(result.Halt, orchestrator.ErrBudget) || !t.judge.PausesAll(result, began) {
+		return
+	}
+	if t.halt(&pauseError{result.Cause, result.Halt}); isOutage(result.Halt) {
 		t.stopRows() // or each would sit out a Wait of its own
 	}
 }
@@ -116,8 +97,6 @@ type pauseError struct {
 	halt error
 }
 
-func pauseOf(r *orchestrator.Result) error { return &pauseError{r.Cause, r.Halt} }
-
 func (e *pauseError) Error() string { return e.text }
 func (e *pauseError) Unwrap() error { return e.halt }
 
@@ -125,10 +104,6 @@ func (e *pauseError) Unwrap() error { return e.halt }
 func (t *throttle) halt(cause error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	t.pauseFor(cause)
-}
-
-func (t *throttle) pauseFor(cause error) {
 	if t.open.Err() == nil {
 		t.pause = cause
 		t.shut()
