@@ -47,7 +47,11 @@ func (c *Conversation) Begin(ctx context.Context) error {
 	if c.options.Resume == "" {
 		return nil
 	}
-	return c.bringBack(ctx, c.options.Resume)
+	err := c.bringBack(ctx, c.options.Resume)
+	if err == nil {
+		c.explain(c.result())
+	}
+	return err
 }
 
 // Run is the id of the run, or empty while there is none.
@@ -74,8 +78,12 @@ func (c *Conversation) Ask(ctx context.Context, message string) (*orchestrator.R
 
 // GoOn works on a paused run.
 func (c *Conversation) GoOn(ctx context.Context) (*orchestrator.Result, error) {
-	if !c.paused() {
+	switch r := c.result(); {
+	case r == nil || r.Status != orchestrator.Paused:
 		return nil, errors.New("there is nothing to go on with")
+	case r.IsChat && len(r.Chat) == 0 && len(r.Tasks) > 0 && c.options.Agent.Planner != "":
+		// A planner wakes only for a message, and so far the user has just written a plan.
+		return c.Ask(ctx, "Do the tasks that I added to the plan.")
 	}
 	return c.options.Engine.Resume(ctx, c.Run(), c.resumeOptions(ctx))
 }

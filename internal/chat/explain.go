@@ -22,10 +22,10 @@ func Explain(r *orchestrator.Result) Update {
 		return Update{Kind: Info, Text: "Cancelled."}
 	case errors.Is(r.Halt, orchestrator.ErrInterrupted):
 		return Update{Kind: Info, Text: "Stopped." + goOn}
+	case strings.Contains(cause, "--limit "): // a budget, which a further message would not lift
+		return Update{Kind: Trouble, Text: "Paused: " + strings.ReplaceAll(cause, "--limit ", "/resume ")}
 	case HandedBack(r):
 		return Update{Kind: Info, Text: "Some steps are still open: /plan shows them." + goOn}
-	case errors.Is(r.Halt, orchestrator.ErrBudget) || strings.Contains(cause, "--limit"):
-		return Update{Kind: Trouble, Text: "Paused: " + cause + ". To go on with a higher limit: /resume NAME=N"}
 	case len(r.Questions) > 0:
 		return Update{Kind: Info, Text: "Paused: " + r.Questions[0].Subject() + " waits for you. To answer: /resume"}
 	default:

@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/baton/baton/config"
@@ -67,6 +68,8 @@ func (f *follower) saved(e orchestrator.Event) {
 	case e.Kind == orchestrator.EventAnswer && e.Text != "":
 		f.said = ""
 		f.tell(Answer, e.Text)
+	case e.Kind == orchestrator.EventEdit && editVerbs[e.Edit.Op] != "":
+		f.tell(Notice, describeEdit(e))
 	case e.Task != 0:
 	case e.Kind == orchestrator.EventReply:
 		if f.draft.end(e.Text); f.agent.Solo() && !e.Failed {
@@ -80,6 +83,20 @@ func (f *follower) saved(e orchestrator.Event) {
 	if line := term.Notice(e); line != "" {
 		f.tell(Notice, line)
 	}
+}
+
+var editVerbs = map[string]string{
+	orchestrator.EditAdd: "added", orchestrator.EditRemove: "removed", orchestrator.EditSkip: "skipped",
+	orchestrator.EditRetry: "retried", orchestrator.EditApprove: "approved", orchestrator.EditReject: "rejected",
+}
+
+// describeEdit keeps a record, in the conversation, of what the user did here or elsewhere.
+func describeEdit(e orchestrator.Event) string {
+	line := "👤 You " + editVerbs[e.Edit.Op]
+	if e.Task != 0 {
+		line += fmt.Sprintf(" task %d", e.Task)
+	}
+	return strings.TrimSuffix(line+": "+term.Line(cmp.Or(e.Edit.Title, e.Title), 200), ": ")
 }
 
 // goal is the agent's goal, unless it holds placeholders, which only the rules can fill.

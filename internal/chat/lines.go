@@ -16,8 +16,10 @@ import (
 // Once sends one message, and writes its progress to log. Showing the answer is left to the caller.
 func Once(ctx context.Context, options Options, message string, log io.Writer) (*orchestrator.Result, error) {
 	c := New(options, (&printer{out: log, log: log, answerOnly: true}).show)
-	if err := c.Begin(ctx); err != nil {
-		return nil, err
+	if options.Resume != "" {
+		if err := c.bringBack(ctx, options.Resume); err != nil {
+			return nil, err
+		}
 	}
 	return c.Ask(ctx, message)
 }

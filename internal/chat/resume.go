@@ -18,7 +18,6 @@ func (c *Conversation) resume(ctx context.Context, words []string) (*orchestrato
 		switch {
 		case isLimit:
 			limits[name] = value
-		case word == "--limit": // as the engine's advice has it
 		case run != "":
 			return nil, fmt.Errorf("/resume takes one chat, not %s and %s", run, word)
 		default:
@@ -33,6 +32,7 @@ func (c *Conversation) resume(ctx context.Context, words []string) (*orchestrato
 		if err := c.bringBack(ctx, cmp.Or(run, orchestrator.Last)); err != nil {
 			return nil, err
 		}
+		c.explain(c.result())
 	}
 	if len(limits) > 0 {
 		c.limits = limits
@@ -93,7 +93,6 @@ func (c *Conversation) bringBack(ctx context.Context, run string) error {
 	c.mutex.Unlock()
 	c.tell(Info, strings.TrimSpace(fmt.Sprintf("Back in chat %s, with %s as it was stored.\n%s",
 		run, result.Agent, term.Scripted(f.agent))))
-	c.explain(result)
 	return nil
 }
 

@@ -18,9 +18,9 @@ func (m *model) onKey(key tea.KeyPressMsg) tea.Cmd {
 		m.page().scroll(1 - m.page().height)
 	case name == "pgdown":
 		m.page().scroll(m.page().height - 1)
-	case name == "shift+up":
+	case name == "shift+up", name == "up" && m.arrowsScroll():
 		m.page().scroll(-1)
-	case name == "shift+down":
+	case name == "shift+down", name == "down" && m.arrowsScroll():
 		m.page().scroll(1)
 	case name == "esc", name == "ctrl+c":
 		return m.back(name == "ctrl+c")
@@ -43,6 +43,9 @@ func (m *model) onKey(key tea.KeyPressMsg) tea.Cmd {
 	}
 	return nil
 }
+
+// arrowsScroll reports that up and down have nothing else to do. Terminals send them for the mouse wheel.
+func (m *model) arrowsScroll() bool { return m.field() != nil && m.field().Height() == 1 }
 
 // page is the text on the left.
 func (m *model) page() *pager {

@@ -23,7 +23,7 @@ type prompt struct {
 func newField(placeholder string) textarea.Model {
 	field := textarea.New()
 	field.Placeholder, field.ShowLineNumbers, field.Prompt = placeholder, false, ""
-	field.DynamicHeight, field.MinHeight, field.MaxHeight = true, 1, 5
+	field.DynamicHeight, field.MinHeight = true, 1
 	field.MaxWidth, field.MaxContentHeight = 0, presets.MaxReplyBytes
 	field.KeyMap.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
 	var styles textarea.Styles

@@ -36,7 +36,9 @@ func (m *model) layOut() {
 	if m.width >= twoPanesFrom {
 		width -= m.planWidth() + 3
 	}
-	if field := m.field(); field != nil && field.Width() != m.width-4 {
+	tallest := max(1, min(5, m.height-leastHeight))
+	if field := m.field(); field != nil && (field.Width() != m.width-4 || field.MaxHeight != tallest) {
+		field.MaxHeight = tallest
 		field.SetWidth(m.width - 4)
 	}
 	m.footer, m.fieldRow = m.paintFooter()
@@ -135,6 +137,9 @@ func (m *model) paintFooter() (rows []string, fieldRow int) {
 			keys = "Tab, then y or n"
 		}
 		rows = append(rows, " "+waiting.paint(oneLine("Review "+q.Subject()+": "+keys, width)))
+		if q.Kind == orchestrator.AboutShell { // several may wait, and the conversation may show another
+			rows = append(rows, " "+oneLine("$ "+q.Text, width))
+		}
 	}
 	fieldRow = len(rows)
 	if field := m.field(); field != nil {

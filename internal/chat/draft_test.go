@@ -1,0 +1,55 @@
+package chat
+
+import (
+	"strings"
+	"testing"
+)
+
+// However a reply is cut into pieces, what is shown only grows, and ends as what the user is meant to see.
+func TestDraftShowsOnlyWhatIsMeant(t *testing.T) {
+	solo := (*draft).ofSolo
+	answering := func(d *draft) string { return d.ofPlanner(true) }
+	planning := func(d *draft) string { return d.ofPlanner(false) }
+	for _, c := range []struct {
+		reply, want string
+		read        func(*draft) string
+	}{
+		{"Plain 日本語 text.", "Plain 日本語 text.", solo},
+		{"<think>secret</think>\n\nHello [1] <b>there</b>.", "Hello [1] <b>there</b>.", solo},
+		{"Well. <THINK>secret</THINK>Yes.", "Well. Yes.", solo},
+		{"<think>secret that never ends", "", solo},
+		{"I will plan.\n[task]Secret | role: w[/task]", "", planning},
+		{"<think>[task finish]secret[/task]</think>[task finish]It is 42.[/task]", "It is 42.", planning},
+		{"**[task finish]** It is 42. **[/task]**", "It is 42.", planning},
+		{"It is 42.", "It is 42.", answering},
+		{"One more.\n[task]Secret | role: w[/task] and secret", "One more.", answering},
+		{"【Task】Secret | role: w【/task】", "", answering},
+	} {
+		for size := 1; size < 9; size++ {
+			var d draft
+			shown := ""
+			for from := 0; from < len(c.reply); from += size {
+				d.add(c.reply[from:min(from+size, len(c.reply))])
+				if now := c.read(&d); !strings.HasPrefix(c.want, now) {
+					t.Fatalf("%q in pieces of %d showed %q, which is no start of %q", c.reply, size, now, c.want)
+				} else {
+					shown = now
+				}
+			}
+			if shown != c.want {
+				t.Errorf("%q in pieces of %d showed %q, want %q", c.reply, size, shown, c.want)
+			}
+		}
+	}
+}
+
+func TestDraftLearnsThatAModelStartsThinking(t *testing.T) {
+	var d draft
+	d.end("secret</think>Hello")
+	if d.add("more secrets"); d.ofSolo() != "" {
+		t.Errorf("showed %q", d.ofSolo())
+	}
+	if d.add("</think>Again"); d.ofSolo() != "Again" {
+		t.Errorf("showed %q", d.ofSolo())
+	}
+}

@@ -1,0 +1,193 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// setUp opens an engine whose every model is the given function.
+func setUp(t *testing.T, agentFile string, model presets.ModelFunc) Options {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "agent.yaml")
+	if err := os.WriteFile(path, []byte(agentFile), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	agent, err := config.Loader{}.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{
+		DB: filepath.Join(dir, "baton.db"), NewModel: func(config.Model) (presets.Model, error) { return model, nil },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = engine.Close() })
+	return Options{Engine: engine, Agent: agent}
+}
+
+const soloAgent = "planner: me\nmodel: ollama/scripted\npresets: {me: {prompt: Help.}}"
+
+// screen is a terminal's output, which a test can wait for.
+type screen struct {
+	mutex   sync.Mutex
+	text    strings.Builder
+	read    int
+	written chan struct{}
+}
+
+func (s *screen) Write(text []byte) (int, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	select {
+	case s.written <- struct{}{}:
+	default:
+	}
+	return s.text.Write(text)
+}
+
+// await reads on to the end of a text.
+func (s *screen) await(text string) {
+	for ; ; <-s.written {
+		s.mutex.Lock()
+		at := strings.Index(s.text.String()[s.read:], text)
+		s.mutex.Unlock()
+		if at >= 0 {
+			s.read += at + len(text)
+			return
+		}
+	}
+}
+
+// person sits at a chat.
+type person struct {
+	screen
+	keys       *io.PipeWriter
+	interrupts chan os.Signal
+	left       chan error
+}
+
+func sitDown(t *testing.T, options Options) *person {
+	t.Helper()
+	in, keys := io.Pipe()
+	p := &person{screen: screen{written: make(chan struct{}, 1)}, keys: keys, interrupts: make(chan os.Signal), left: make(chan error, 1)}
+	lines := Lines{In: in, Out: &p.screen, Log: &p.screen, Interrupts: p.interrupts}
+	go func() {
+		_, _, err := lines.Chat(t.Context(), options)
+		p.left <- err
+	}()
+	t.Cleanup(func() { _ = keys.Close() })
+	return p
+}
+
+func (p *person) types(prompt, line string) {
+	p.await(prompt)
+	_, _ = io.WriteString(p.keys, line+"\n")
+}
+
+func TestInterruptStopsTheReplyAndKeepsTheChat(t *testing.T) {
+	calls := 0
+	p := sitDown(t, setUp(t, soloAgent, func(ctx context.Context, r presets.Request) (presets.Reply, error) {
+		r.OnText("Once upon")
+		if calls++; calls == 1 {
+			<-ctx.Done()
+			return presets.Reply{}, ctx.Err()
+		}
+		return presets.Reply{Text: "Once upon a time."}, nil
+	}))
+	p.types("> ", "A story")
+	p.await("Once upon")
+	p.interrupts <- os.Interrupt
+	p.await("Stopped.")
+	p.types("> ", "/resume")
+	p.await("Once upon a time.\n\n> ")
+	p.interrupts <- os.Interrupt
+	if err := <-p.left; !errors.Is(err, ErrInterrupt) {
+		t.Errorf("left with %v", err)
+	}
+}
+
+func TestAPauseSaysWhyAndGoesOn(t *testing.T) {
+	calls := 0
+	p := sitDown(t, setUp(t, soloAgent+"\nlimits: {calls: 1}", func(context.Context, presets.Request) (presets.Reply, error) {
+		if calls++; calls == 1 {
+			return presets.Reply{}, errors.New("the server is down")
+		}
+		return presets.Reply{Text: "Here."}, nil
+	}))
+	p.types("> ", "One")
+	p.await("Paused: the server is down. Send a message, or /resume to go on.")
+	p.types("> ", "Two")
+	p.types("Here.\n\n> ", "Three")
+	p.await("raise it with /resume calls=N")
+	p.types("> ", "/resume calls=5")
+	p.types("Here.\n\n> ", "/quit")
+	if err := <-p.left; err != nil || calls != 3 {
+		t.Errorf("left with %v after %d calls", err, calls)
+	}
+}
+
+func TestQuestionsAreAskedInPlace(t *testing.T) {
+	p := sitDown(t, setUp(t, `
+planner: lead
+presets:
+  lead: {script: ["[task]Draft | role: w[/task]", All done.]}
+  w: {script: ["[task done]1 | First try[/task]", "[task done]1 | Second try[/task]"]}
+roles: {w: {validator: human}}`, nil))
+	p.types("> ", "Write")
+	p.await("First try")
+	p.types("Approve?", "n")
+	p.types("What should change?", "Shorter")
+	p.await("Second try")
+	p.types("Approve?", "later")
+	p.await("the result of task 1 waits for you")
+	p.types("> ", "/resume")
+	p.types("Approve?", "y")
+	p.types("All done.\n\n> ", "/quit")
+	if err := <-p.left; err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRetriedTextIsVoidAndTheAnswerIsPrintedOnce(t *testing.T) {
+	options := setUp(t, soloAgent, func(_ context.Context, r presets.Request) (presets.Reply, error) {
+		r.OnText("Bro")
+		r.OnRetry(errors.New("the stream broke"), 0)
+		r.OnText("Whole")
+		r.OnText(" again.")
+		return presets.Reply{Text: "Whole again."}, nil
+	})
+	var out, log strings.Builder
+	lines := Lines{In: strings.NewReader("\uFEFFHi\r\n\r\n"), Out: &out, Log: &log}
+	if _, stopped, err := lines.Chat(t.Context(), options); err != nil || stopped != nil {
+		t.Fatal(stopped, err)
+	}
+	if out.String() != "Bro\nWhole again.\n" || !strings.Contains(log.String(), "the stream broke") {
+		t.Errorf("stdout %q, stderr %q", out.String(), log.String())
+	}
+}
+
+func TestWhatIsACommand(t *testing.T) {
+	for line, want := range map[string]string{
+		" /Resume  r1 ": "resume r1", "/?": "?", "/usr/bin is odd": "", "//new": "", "/": "", "/ 2": "", "new": "",
+	} {
+		if got := strings.Join(command(line), " "); got != want {
+			t.Errorf("%q is the command %q, want %q", line, got, want)
+		}
+	}
+}

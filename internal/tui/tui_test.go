@@ -1,0 +1,148 @@
+package tui
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"go.uber.org/goleak"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/chat"
+	"github.com/baton/baton/orchestrator"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const scriptedTeam = `
+goal: Report.
+planner: lead
+presets:
+  lead: {script: ["[task]Draft | role: w[/task][task]Extra | role: quick[/task][task]Polish | role: quick[/task]", "All done."]}
+  w: {script: ["[task done]1 | First try[/task]", "[task done]1 | Second try[/task]"]}
+  quick: {script: ["[task done][[task_id]] | Quick[/task]"]}
+roles: {w: {validator: human}, quick: }`
+
+// window drives a model on a real engine, as a program would, and reads its frames.
+type window struct {
+	*model
+	t      *testing.T
+	engine *orchestrator.Engine
+}
+
+func open(t *testing.T, agentFile string, chatting bool) window {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "agent.yaml")
+	if err := os.WriteFile(path, []byte(agentFile), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	agent, err := config.Loader{}.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{DB: filepath.Join(dir, "baton.db")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := newModel(t.Context(), chat.Options{Engine: engine, Agent: agent}, chatting)
+	m.jobs.Go(m.serveEdits)
+	t.Cleanup(func() {
+		m.jobs.Wait()
+		_ = engine.Close()
+	})
+	m.Update(tea.WindowSizeMsg{Width: 140, Height: 40})
+	return window{m, t, engine}
+}
+
+var keyCodes = map[string]rune{"enter": tea.KeyEnter, "tab": tea.KeyTab, "esc": tea.KeyEscape, "up": tea.KeyUp, "down": tea.KeyDown, "pgup": tea.KeyPgUp}
+
+// press takes names of keys, and texts to type.
+func (m *model) press(keys ...string) {
+	for _, key := range keys {
+		if code, named := keyCodes[key]; named {
+			m.Update(tea.KeyPressMsg{Code: code})
+			continue
+		}
+		for _, r := range key {
+			m.Update(tea.KeyPressMsg{Code: r, Text: string(r)})
+		}
+	}
+}
+
+func (m *model) frame() string { return ansi.Strip(m.View().Content) }
+
+// see waits until a frame holds all the texts.
+func (w window) see(texts ...string) {
+	w.t.Helper()
+	ctx, cancel := context.WithTimeout(w.ctx, 30*time.Second)
+	defer cancel()
+	for i := 0; i < len(texts); i++ {
+		if strings.Contains(w.frame(), texts[i]) {
+			continue
+		}
+		message := w.inbox.await(ctx)()
+		if message == nil {
+			w.t.Fatalf("never saw %q in:\n%s", texts[i], w.frame())
+		}
+		w.Update(message)
+		i = -1
+	}
+}
+
+func TestTheUserEditsALivePlan(t *testing.T) {
+	w := open(t, scriptedTeam, true)
+	w.press("Write it", "enter")
+	w.see("› Write it", "First try", "? 1 Draft", "waiting for you")
+	w.press("y") // the keys are the message's, so this approves nothing
+	w.press("tab", "n", "Shorter", "enter")
+	w.see("Second try")
+	w.press("enter")
+	w.see("Feedback", "• Shorter", "2 attempts")
+	w.press("esc", "r", "enter")
+	w.see("Refused: ")
+	w.press("down", "x", "enter")
+	w.see("removed task 2")
+	w.press("s", "enter")
+	w.see("- 3 Polish")
+	w.press("a", "Mine | role: quick | In detail", "enter")
+	w.see("Added by you", "○ 4 Mine")
+	w.press("y")
+	w.see("All done.", "✓ 1 Draft", "✓ 4 Mine", "2/3 done", "ready")
+
+	run := w.conversation.Run()
+	w.press("tab")
+	w.message.Reset()
+	w.press("/new", "enter")
+	w.see("Nothing is planned yet.", "ready")
+	w.press("/resume", "enter")
+	w.see("Back in chat "+run, "› Write it", "All done.", "✓ 4 Mine")
+}
+
+func TestARunWaitsForItsVerdictAndCanBeReopened(t *testing.T) {
+	w := open(t, scriptedTeam, false)
+	w.work(w.conversation.RunGoal)
+	w.see("› Report.", "y approves")
+	w.press("y")
+	w.see("All done.", "done (5 calls)")
+	edit := orchestrator.Edit{Op: orchestrator.EditAdd, Title: "From elsewhere", Role: "quick"}
+	if _, err := w.engine.Edit(t.Context(), w.conversation.Run(), edit); err != nil {
+		t.Fatal(err)
+	}
+	w.see("○ 4 From elsewhere", "g go on")
+	w.press("g")
+	w.see("✓ 4 From elsewhere", "done (7 calls)")
+}
+
+func TestAPlanMayComeBeforeAnyMessage(t *testing.T) {
+	w := open(t, "planner: me\npresets: {me: {script: [{tool: plan, args: {action: update, task: 1, status: done}}, Did yours.]}}", true)
+	w.press("tab", "a", "Mine", "enter")
+	w.see("○ 1 Mine", "g go on")
+	w.press("g")
+	w.see("📋 plan: update", "✓ 1 Mine", "Did yours.")
+}
