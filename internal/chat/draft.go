@@ -79,7 +79,7 @@ func (d *draft) ofPlanner(proseAnswers bool) string {
 	}
 	switch {
 	case len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Finish:
-		return reading.Commands[0].Text
+		return strings.TrimRight(reading.Commands[0].Text, "* \n") // they may yet belong to the closer
 	case !proseAnswers:
 		return ""
 	case command != nil:

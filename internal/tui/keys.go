@@ -91,7 +91,7 @@ func (m *model) typeIn(message tea.Msg) (command tea.Cmd) {
 }
 
 func (m *model) submit() {
-	line := m.message.Value()
+	line := m.pastes.expand(m.message.Value())
 	switch {
 	case strings.TrimSpace(line) == "":
 		return
@@ -107,7 +107,7 @@ func (m *model) submit() {
 		m.flash(waiting, "The agent is still at work. Esc stops it, or Tab and a add a task to its plan.")
 		return
 	default:
-		m.sent = line
+		m.sent = m.message.Value()
 		m.work(func(ctx context.Context) (*orchestrator.Result, error) { return m.conversation.Submit(ctx, line) })
 	}
 	m.message.Reset()

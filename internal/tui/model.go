@@ -43,6 +43,7 @@ type model struct {
 	footer        []string
 	fieldRow      int // of footer
 	prompt        *prompt
+	pastes        pastes
 	flashText     string // what came of the last key
 	flashTone     tone
 	beat          int
@@ -89,8 +90,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		m.flashText = ""
 		commands = append(commands, m.onKey(message))
-	default:
-		commands = append(commands, m.typeIn(message))
+	case tea.PasteMsg:
+		commands = append(commands, m.typeIn(tea.PasteMsg{Content: m.pastes.add(message.Content)}))
 	}
 	if m.busy() && !m.beating {
 		m.beating = true

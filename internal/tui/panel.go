@@ -23,16 +23,20 @@ type panel struct {
 
 // section is a group of the plan, whose heading is on the row before its tasks.
 type section struct {
-	tasks.Group     // without its tasks
-	place       int // of its first task
-	statuses    map[tasks.Status]int
+	tasks.Group                    // without its tasks
+	place       int                // of its first task
+	counts      [len(statuses)]int // of its tasks, by status
 }
 
-func (s section) status() tasks.Status {
+var statuses = [...]tasks.Status{tasks.Pending, tasks.Done, tasks.InProgress, tasks.Validating, tasks.Failed, tasks.Skipped}
+
+func (s *section) count(t *tasks.Task, by int) { s.counts[slices.Index(statuses[:], t.Status)] += by }
+
+func (s *section) status() tasks.Status {
 	var kinds tasks.Group // a group's status depends only on which statuses occur in it
-	for status, count := range s.statuses {
+	for i, count := range s.counts {
 		if count > 0 {
-			kinds.Tasks = append(kinds.Tasks, tasks.Task{Status: status})
+			kinds.Tasks = append(kinds.Tasks, tasks.Task{Status: statuses[i]})
 		}
 	}
 	return kinds.Status()
@@ -51,10 +55,10 @@ func (p *panel) apply(c tasks.Change) error {
 	if p.sections == nil {
 		return p.board.Apply(c)
 	}
-	statuses := p.sections[p.sectionOf(t)].statuses
-	statuses[t.Status]--
+	s := &p.sections[p.sectionOf(t)]
+	s.count(t, -1)
 	err := p.board.Apply(c)
-	statuses[t.Status]++
+	s.count(t, 1)
 	return err
 }
 
@@ -65,10 +69,10 @@ func (p *panel) layOut() {
 	var last *section
 	for t := range p.board.All() {
 		if last == nil || t.Group != last.Title || t.Origin != last.Origin {
-			p.sections = append(p.sections, section{tasks.Group{Title: t.Group, Origin: t.Origin}, t.Place(), map[tasks.Status]int{}})
+			p.sections = append(p.sections, section{Group: tasks.Group{Title: t.Group, Origin: t.Origin}, place: t.Place()})
 			last = &p.sections[len(p.sections)-1]
 		}
-		last.statuses[t.Status]++
+		last.count(t, 1)
 	}
 }
 
@@ -121,7 +125,7 @@ func (p *panel) view(width, height int, focused bool, questions []orchestrator.Q
 	for row := p.top; row < min(total, p.top+height); row++ {
 		i := sort.Search(len(p.sections), func(i int) bool { return p.sections[i].place-1+i > row }) - 1
 		// The first row names the group, even when its heading has scrolled away.
-		if s := p.sections[i]; row == s.place-1+i || row == p.top && row != cursor {
+		if s := &p.sections[i]; row == s.place-1+i || row == p.top && row != cursor {
 			_, colour := mark(s.status())
 			label := s.status().Label()
 			rows = append(rows, spread(strong.paint(oneLine(chat.GroupTitle(s.Group), width)), colour.paint(label), width))

@@ -26,6 +26,8 @@ func newField(placeholder string) textarea.Model {
 	field.DynamicHeight, field.MinHeight = true, 1
 	field.MaxWidth, field.MaxContentHeight = 0, presets.MaxReplyBytes
 	field.KeyMap.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
+	field.KeyMap.Paste.Unbind() // the terminal pastes
+	field.KeyMap.CopySelection.Unbind()
 	var styles textarea.Styles
 	styles.Focused.Placeholder = styles.Focused.Placeholder.Faint(true)
 	styles.Focused.Selection = styles.Focused.Selection.Reverse(true)
@@ -55,7 +57,7 @@ func (m *model) ask(label, placeholder string, edit func(string) (orchestrator.E
 func (m *model) answerPrompt() {
 	typed := ""
 	if m.prompt.field != nil {
-		typed = strings.TrimSpace(m.prompt.field.Value())
+		typed = strings.TrimSpace(m.pastes.expand(m.prompt.field.Value()))
 	}
 	edit, err := m.prompt.edit(typed)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/baton/baton/tasks"
 )
 
-// tone is a way to paint text. The colours are the terminal's own, so they suit its background.
+// tone is a way to paint text. The colours are mid-tones, which read on light and on dark backgrounds.
 type tone int
 
 const (
@@ -34,13 +34,13 @@ func (t tone) paint(text string) string {
 	case strong:
 		style = style.Bold(true)
 	case accent:
-		style = style.Foreground(lipgloss.Cyan).Bold(true)
+		style = style.Foreground(lipgloss.ANSIColor(32)).Bold(true)
 	case good:
-		style = style.Foreground(lipgloss.Green)
+		style = style.Foreground(lipgloss.ANSIColor(29))
 	case bad:
-		style = style.Foreground(lipgloss.Red)
+		style = style.Foreground(lipgloss.ANSIColor(167))
 	case waiting:
-		style = style.Foreground(lipgloss.Magenta).Bold(true)
+		style = style.Foreground(lipgloss.ANSIColor(166)).Bold(true)
 	case selected:
 		style = style.Reverse(true)
 	}

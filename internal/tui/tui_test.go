@@ -146,3 +146,16 @@ func TestAPlanMayComeBeforeAnyMessage(t *testing.T) {
 	w.press("g")
 	w.see("📋 plan: update", "✓ 1 Mine", "Did yours.")
 }
+
+func TestALongPasteIsSentWhole(t *testing.T) {
+	w := open(t, "planner: me\npresets: {me: {script: [Read it.]}}", true)
+	w.press("See: ")
+	w.Update(tea.PasteMsg{Content: strings.Repeat("a\tb\r", 12_000) + "end"})
+	w.see("See: [paste 1: 12001 lines]")
+	w.press("enter")
+	w.see("Read it.", "ready")
+	result, err := w.engine.Show(t.Context(), w.conversation.Run())
+	if err != nil || result.Chat[0].Ask != "See: "+strings.Repeat("a\tb\n", 12_000)+"end" {
+		t.Errorf("the message was changed on its way: %v", err)
+	}
+}

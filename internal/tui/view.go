@@ -125,8 +125,8 @@ func (m *model) header() string {
 func (m *model) paintFooter() (rows []string, fieldRow int) {
 	width := m.width - 2
 	if m.flashText != "" {
-		for row := range strings.SplitSeq(ansi.Wrap(oneLine(m.flashText, 2*width), width, ""), "\n") {
-			rows = append(rows, " "+m.flashTone.paint(row))
+		for _, row := range strings.SplitN(ansi.Wrap(oneLine(m.flashText, 2*width), width, ""), "\n", 2) {
+			rows = append(rows, " "+m.flashTone.paint(oneLine(row, width)))
 		}
 	}
 	if q := m.question(); m.prompt != nil {

@@ -112,7 +112,8 @@ func TestScrollingBackHoldsStillWhileTextArrives(t *testing.T) {
 	}
 }
 
-// BenchmarkFrame takes in a change of a task in the middle of the plan, and paints the frame.
+// BenchmarkFrame takes in a change of the plan and paints the frame: for a task in the middle that
+// starts or is put back, and for one that comes and goes, which has the groups laid out again.
 func BenchmarkFrame(b *testing.B) {
 	for _, size := range []struct{ tasks, lines int }{{50, 50}, {5000, 50}, {50, 100_000}} {
 		b.Run(fmt.Sprintf("tasks=%d/lines=%d", size.tasks, size.lines), func(b *testing.B) {
@@ -123,10 +124,23 @@ func BenchmarkFrame(b *testing.B) {
 			for range size.lines {
 				m.onUpdate(chat.Update{Kind: chat.Notice, Text: "💾 write_file: a.txt (1 bytes)"})
 			}
-			for i := 0; b.Loop(); i++ {
-				m.receive(changed(tasks.Change{Op: []tasks.Op{tasks.Start, tasks.PutBack}[i%2], ID: size.tasks / 2}))
-				m.View()
-			}
+			b.Run("status", func(b *testing.B) {
+				for b.Loop() {
+					op := tasks.Start
+					if m.plan.board.Counts().Working > 0 {
+						op = tasks.PutBack
+					}
+					m.receive(changed(tasks.Change{Op: op, ID: size.tasks / 2}))
+					m.View()
+				}
+			})
+			b.Run("add", func(b *testing.B) {
+				for b.Loop() {
+					id := m.plan.board.NextID()
+					m.receive(changed(tasks.Change{Op: tasks.Create, ID: id, Title: "Mine", ByUser: true}), changed(tasks.Change{Op: tasks.Remove, ID: id}))
+					m.View()
+				}
+			})
 		})
 	}
 }
