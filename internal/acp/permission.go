@@ -40,7 +40,7 @@ func (t *thread) request(ctx context.Context, find func(*display) *call, options
 	if c == nil {
 		return ""
 	}
-	answer, err := t.editor().RequestPermission(ctx, sdk.RequestPermissionRequest{
+	answer, err := t.editor.RequestPermission(ctx, sdk.RequestPermissionRequest{
 		SessionId: t.id, Options: options,
 		ToolCall: sdk.ToolCallUpdate{ToolCallId: c.id, Title: sdk.PatchSet(c.title), Kind: sdk.PatchSet(c.kind), Content: sdk.PatchSet(c.subject)},
 	})

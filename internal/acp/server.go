@@ -38,8 +38,7 @@ type server struct {
 	Options
 	engine  *orchestrator.Engine
 	serving context.Context
-	// editor waits until the connection exists, which may be after its first request has come.
-	editor func() *sdk.AgentSideConnection
+	editor  *sdk.AgentSideConnection
 
 	mutex   sync.Mutex
 	threads map[sdk.SessionId]*thread
@@ -51,15 +50,13 @@ func Serve(ctx context.Context, engine *orchestrator.Engine, options Options, in
 		return err
 	}
 	return rpcline.Serve(ctx, in, out, func(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
-		connected := make(chan *sdk.AgentSideConnection, 1)
-		s := &server{
-			Options: options, engine: engine, serving: ctx, threads: map[sdk.SessionId]*thread{},
-			editor: sync.OnceValue(func() *sdk.AgentSideConnection { return <-connected }),
-		}
-		connection := sdk.NewAgentSideConnection(s, out, in)
-		connection.SetLogger(slog.New(zerolog.NewSlogHandler(options.Logger.Level(zerolog.WarnLevel))))
-		connected <- connection
-		<-connection.Done()
+		s := &server{Options: options, engine: engine, serving: ctx, threads: map[sdk.SessionId]*thread{}}
+		// The library starts reading before it has set its connection up, so an empty pipe holds it back.
+		held, gate := io.Pipe()
+		s.editor = sdk.NewAgentSideConnection(s, out, io.MultiReader(held, in))
+		s.editor.SetLogger(slog.New(zerolog.NewSlogHandler(options.Logger.Level(zerolog.WarnLevel))))
+		_ = gate.Close()
+		<-s.editor.Done()
 		s.closeAll()
 		return nil
 	})

@@ -80,7 +80,7 @@ func (t *thread) close() {
 
 func (t *thread) send(update sdk.SessionUpdate) {
 	// It fails only when the editor is gone, which ends the server.
-	_ = t.editor().SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: t.id, Update: update})
+	_ = t.editor.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: t.id, Update: update})
 }
 
 func (t *thread) follow() {

@@ -41,7 +41,7 @@ func addAgents(server *mcp.Server, engine *orchestrator.Engine, options Options)
 	for _, agent := range options.Agents {
 		name := toolName(agent)
 		if taken[name] {
-			return fmt.Errorf("%s: there is a tool called %s already; give the agent another name with name:", agent.File, name)
+			return fmt.Errorf("%s: there is a tool called %s already; give the agent another name in its file", agent.File, name)
 		}
 		if err := engine.Ready(agent); err != nil {
 			return err

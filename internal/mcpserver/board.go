@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -55,7 +54,7 @@ func addBoard(ctx context.Context, server *mcp.Server, engine *orchestrator.Engi
 	}
 	for _, tool := range orchestrator.PlanTools() {
 		server.AddTool(&mcp.Tool{
-			Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema),
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.Name == "todo_list", OpenWorldHint: new(false)},
 		}, call)
 	}

@@ -1,6 +1,8 @@
 // Drives baton acp with the TypeScript client, as an editor would. All models here are scripted.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
 import path from "node:path";
 import { Readable, Writable } from "node:stream";
 import test from "node:test";
@@ -201,6 +203,26 @@ test("the editor's MCP servers are offered, and their secrets are not stored", p
   for (const file of fs.readdirSync(path.join(dir, ".baton"), { withFileTypes: true }).filter((f) => f.isFile())) {
     assert.ok(!fs.readFileSync(path.join(dir, ".baton", file.name)).includes("s3cr3t"), file.name);
   }
+});
+
+test("an editor's server over HTTP gets its bearer token", patient, async (t) => {
+  const { McpServer } = await import(resolve("@modelcontextprotocol/sdk/server/mcp.js"));
+  const { StreamableHTTPServerTransport } = await import(resolve("@modelcontextprotocol/sdk/server/streamableHttp.js"));
+  const server = http.createServer(async (request, response) => {
+    const [mcp, transport] = [new McpServer({ name: "web", version: "1" }), new StreamableHTTPServerTransport({})];
+    const text = request.headers.authorization === "Bearer open-sesame" ? "known by open-sesame" : "a stranger";
+    mcp.registerTool("who", { annotations: { readOnlyHint: true } }, () => ({ content: [{ type: "text", text }] }));
+    await mcp.connect(transport);
+    await transport.handleRequest(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${server.address().port}/mcp`;
+  const thread = await (await editor(t, project({ agent: solo() }))).open(undefined, [
+    { type: "http", name: "web", url, headers: [{ name: "Authorization", value: "Bearer open-sesame" }] },
+    { type: "http", name: "odd", url, headers: [{ name: "X-Key", value: "1" }] },
+  ]);
+  assert.match((await thread.prompt(call("who", {}))).text, /left out.*odd.*X-Key.*Result: known by \[redacted\]$/s);
 });
 
 for (const [how, end] of Object.entries({ EOF: (child) => child.stdin.end(), SIGTERM: (child) => child.kill() })) {
