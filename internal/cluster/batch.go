@@ -24,7 +24,7 @@ type Rows struct {
 	terms  Terms
 
 	mutex sync.Mutex
-	batch string // once the terms are stored
+	job   postgres.Job // what the jobs have in common, once the terms are stored
 }
 
 // Rows returns a Runner for one invocation of a batch. The terms stand in for the Purse and the Wait
@@ -33,11 +33,11 @@ func (c *Client) Rows(terms Terms) *Rows { return &Rows{client: c, terms: terms}
 
 // Run implements batch.Runner.
 func (r *Rows) Run(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions) (*orchestrator.Result, error) {
-	batch, err := r.open(ctx, func() (string, error) { return options.Row.Batch, nil })
+	job, err := r.open(ctx, func() (string, error) { return options.Row.Batch, nil })
 	if err != nil {
 		return nil, err
 	}
-	id, err := r.client.create(ctx, agent, options, postgres.Job{Batch: batch})
+	id, err := r.client.create(ctx, agent, options, job)
 	if err != nil {
 		return nil, err
 	}
@@ -46,14 +46,15 @@ func (r *Rows) Run(ctx context.Context, agent *config.Agent, options orchestrato
 
 // Resume implements batch.Runner.
 func (r *Rows) Resume(ctx context.Context, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error) {
-	batch, err := r.open(ctx, func() (string, error) {
+	job, err := r.open(ctx, func() (string, error) {
 		stored, err := r.client.find(ctx, id)
 		return stored.Batch, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	stored, err := r.client.enqueue(ctx, id, postgres.Job{Batch: batch, Limits: options.Limits})
+	job.Limits = options.Limits
+	stored, err := r.client.enqueue(ctx, id, job)
 	if err != nil {
 		return nil, err
 	}
@@ -61,33 +62,33 @@ func (r *Rows) Resume(ctx context.Context, id string, options orchestrator.Resum
 }
 
 // open stores the terms ahead of the first row, with what the batch has cost so far.
-func (r *Rows) open(ctx context.Context, find func() (string, error)) (string, error) {
+func (r *Rows) open(ctx context.Context, find func() (string, error)) (job postgres.Job, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.batch != "" {
-		return r.batch, nil
+	if r.job.Batch != "" {
+		return r.job, nil
 	}
-	batch, err := find()
-	if err != nil {
-		return "", err
+	if job.Batch, err = find(); err != nil {
+		return job, err
 	}
-	tallies, err := r.client.engine.Store().Tallies(ctx, batch)
+	tallies, err := r.client.engine.Store().Tallies(ctx, job.Batch)
 	if err != nil {
-		return "", err
+		return job, err
 	}
 	var spent float64
 	var underWay bool
 	for _, tally := range tallies {
 		spent, underWay = spent+tally.Cost, underWay || tally.Status == journal.Running
 	}
-	err = postgres.Change(ctx, r.client.db, postgres.BatchKey(batch), func(a *account, _ time.Time) {
+	err = postgres.Change(ctx, r.client.db, postgres.BatchKey(job.Batch), func(a *account, now time.Time) {
 		if !underWay {
 			*a = account{}
 		}
-		a.Terms, a.Spent = r.terms, max(a.Spent, spent)
+		a.Terms, a.Set, a.Spent = r.terms, now, max(a.Spent, spent)
+		job.Terms = now
 	})
 	if err == nil {
-		r.batch = batch
+		r.job = job
 	}
-	return batch, err
+	return job, err
 }

@@ -77,7 +77,8 @@ func (c *Client) Queued(ctx context.Context, id string) bool {
 func ticketOf(db *postgres.DB, job postgres.Job, priority postgres.Priority) orchestrator.Ticket {
 	return orchestrator.Ticket{ID: job.Ticket, Enqueue: func(tx *journal.Tx, run string) error {
 		job.Run = run
-		return db.Enqueue(tx, job, priority)
+		db.Enqueue(tx, job, priority)
+		return nil
 	}}
 }
 
@@ -170,4 +171,3 @@ func (c *Client) ask(ctx context.Context, questions []orchestrator.Question, att
 	}
 	return false, nil
 }
-

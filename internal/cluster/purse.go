@@ -14,6 +14,7 @@ import (
 // account is the state that the workers of a batch share. Its JSON is a stored format.
 type account struct {
 	Terms
+	Set     time.Time       `json:"set"` // when the terms were
 	Spent   float64         `json:"spent,omitempty"`
 	Dearest float64         `json:"dearest,omitempty"` // the cost of a call that overran its reservation
 	Holds   map[string]hold `json:"holds,omitempty"`   // by the worker's mark

@@ -15,7 +15,7 @@ const (
 	// takes a small share of the database however many runs it follows.
 	leastRest  = 25 * time.Millisecond
 	mostRest   = time.Second
-	restFactor = 10
+	restFactor = 15
 	// headCount is how often it sees whether there are any workers.
 	headCount = 3 * time.Second
 )

@@ -36,6 +36,26 @@ type worker struct {
 type batchShare struct {
 	purse purse
 	judge judge
+
+	mutex   sync.Mutex
+	account account
+	read    time.Time
+}
+
+// termsPoll is how late rows that are queued already may learn of a later invocation's terms.
+const termsPoll = 250 * time.Millisecond
+
+func (s *batchShare) terms(ctx context.Context, since time.Time) (Terms, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.account.Set.Before(since) || time.Since(s.read) > termsPoll {
+		account, _, err := postgres.Read[account](ctx, s.purse.db, s.purse.key)
+		if err != nil {
+			return Terms{}, err
+		}
+		s.account, s.read = account, time.Now()
+	}
+	return s.account.Terms, nil
 }
 
 // Work takes up to so many runs at once from the queue, until the context ends. Then it hands those
@@ -95,8 +115,8 @@ func (w *worker) shiftFor(ctx context.Context, job postgres.Job) (orchestrator.S
 	key := postgres.BatchKey(job.Batch)
 	known, _ := w.batches.LoadOrStore(job.Batch, &batchShare{purse: purse{db: w.db, key: key, turn: make(chan struct{}, 1)}})
 	share := known.(*batchShare)
-	account, _, err := postgres.Read[account](ctx, w.db, key)
-	if shift.Wait = account.Wait; account.MaxCost > 0 {
+	terms, err := share.terms(ctx, job.Terms)
+	if shift.Wait = terms.Wait; terms.MaxCost > 0 {
 		shift.Purse = &share.purse
 	}
 	return shift, share, err

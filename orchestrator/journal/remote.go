@@ -28,7 +28,7 @@ type Step struct {
 	Records    [][]byte
 	Owner      string
 	Updated    int64
-	Summary    // less Status, Cause and Kind
+	Summary
 
 	// Made reports that the run was still at Epoch and After.
 	Made bool

@@ -42,8 +42,9 @@ type DB struct {
 	inserter       func() (*river.Client[*sql.Tx], error)
 
 	writing sync.Mutex
-	serial  int64    // of the last Transact
-	turns   sync.Map // a lock for each key of a shared state
+	serial  int64                    // of the last Transact
+	pending []river.InsertManyParams // by the Transact under way
+	turns   sync.Map                 // a lock for each key of a shared state
 }
 
 var _ journal.Remote = (*DB)(nil)

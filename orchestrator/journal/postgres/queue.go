@@ -22,7 +22,8 @@ import (
 type Job struct {
 	Run    string            `json:"run"`
 	Ticket string            `json:"ticket"`
-	Batch  string            `json:"batch,omitempty"` // whose terms apply
+	Batch  string            `json:"batch,omitempty"` // whose terms apply,
+	Terms  time.Time         `json:"terms,omitzero"`  // as they were set at this time or later
 	Limits map[string]string `json:"limits,omitempty"`
 	Wait   time.Duration     `json:"wait,omitempty"`
 }
@@ -44,7 +45,7 @@ const (
 	// jobTimeout is finite because River rescues no other job. A run that outlasts it is handed on.
 	jobTimeout = 7 * 24 * time.Hour
 	// River also tells workers of new jobs at most this often.
-	fetchCooldown = 5 * time.Millisecond
+	fetchCooldown = 10 * time.Millisecond
 	fetchPoll     = 200 * time.Millisecond
 	// A finished job says nothing that the journal does not.
 	jobRetention = time.Minute
@@ -63,15 +64,23 @@ func (db *DB) riverConfig() *river.Config {
 	}
 }
 
-// Enqueue adds a job in one of the journal's transactions.
-func (db *DB) Enqueue(tx *journal.Tx, job Job, priority Priority) error {
-	return db.enqueue(tx.Tx, job, priority)
+// Enqueue adds a job to the journal's transaction under way, for a Commit's Also. The jobs of one
+// transaction are inserted together as it ends.
+func (db *DB) Enqueue(_ *journal.Tx, job Job, priority Priority) {
+	db.pending = append(db.pending, job.at(priority))
 }
 
-func (db *DB) enqueue(tx *sql.Tx, job Job, priority Priority) error {
+func (j Job) at(priority Priority) river.InsertManyParams {
+	return river.InsertManyParams{Args: j, InsertOpts: &river.InsertOpts{Priority: int(priority)}}
+}
+
+func (db *DB) insert(tx *sql.Tx, jobs []river.InsertManyParams) error {
+	if len(jobs) == 0 {
+		return nil
+	}
 	client, err := db.inserter()
 	if err == nil {
-		_, err = client.InsertTx(context.Background(), tx, job, &river.InsertOpts{Priority: int(priority)})
+		_, err = client.InsertManyFastTx(context.Background(), tx, jobs)
 	}
 	return err
 }

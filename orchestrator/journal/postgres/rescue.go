@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/riverqueue/river"
+
 	"github.com/baton/baton/orchestrator/journal"
 )
 
@@ -42,7 +44,7 @@ const stranded = `UPDATE river_job SET state = 'cancelled', finalized_at = now()
 	RETURNING args, attempted_by[cardinality(attempted_by)]`
 
 // rescue takes silent workers' leases away, fences their runs off with a new epoch, and enqueues them again.
-func (w *worker) rescue(ctx context.Context, tx *sql.Tx) (rescued int, err error) {
+func (w *worker) rescue(ctx context.Context, tx *sql.Tx) (int, error) {
 	db, lease := w.db, w.db.options.Lease.Seconds()
 	if db.mayJudge() {
 		if _, err := tx.ExecContext(ctx, "DELETE FROM leases WHERE worker AND NOT "+inForce, lease); err != nil {
@@ -55,7 +57,7 @@ func (w *worker) rescue(ctx context.Context, tx *sql.Tx) (rescued int, err error
 	}
 	var jobs []Job
 	var holders []string
-	err = eachRow(ctx, tx, stranded, []any{lease, db.lease.mark, active, Job{}.Kind()}, func(rows *sql.Rows) error {
+	err := eachRow(ctx, tx, stranded, []any{lease, db.lease.mark, active, Job{}.Kind()}, func(rows *sql.Rows) error {
 		var args []byte
 		var holder string
 		var job Job
@@ -66,16 +68,19 @@ func (w *worker) rescue(ctx context.Context, tx *sql.Tx) (rescued int, err error
 		jobs, holders = append(jobs, job), append(holders, holder)
 		return err
 	})
+	var successors []river.InsertManyParams
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		var queued bool
 		err = tx.QueryRowContext(ctx, `WITH fenced AS (
 				UPDATE runs SET owner = '@' || $2, epoch = epoch + 1, cause = $5, kind = $5 WHERE id = $1 AND owner = $3 || '@' || $2 AND $3 <> $4)
 			SELECT EXISTS (SELECT FROM runs WHERE id = $1 AND split_part(owner, '@', 2) = $2)`,
 			jobs[i].Run, jobs[i].Ticket, holders[i], db.lease.mark, journal.Waiting).Scan(&queued)
-		if err == nil && queued {
-			rescued++
-			err = db.enqueue(tx, jobs[i], Begun)
+		if queued {
+			successors = append(successors, jobs[i].at(Begun))
 		}
 	}
-	return rescued, err
+	if err != nil {
+		return 0, err
+	}
+	return len(successors), db.insert(tx, successors)
 }

@@ -19,7 +19,11 @@ func (db *DB) Transact(apply func(*sql.Tx) error) error {
 		if err != nil || raised == 0 {
 			return err
 		}
-		return apply(tx)
+		db.pending = nil
+		if err := apply(tx); err != nil {
+			return err
+		}
+		return db.insert(tx, db.pending)
 	})
 }
 
@@ -54,22 +58,24 @@ func (db *DB) Exclude(tx *sql.Tx) error {
 const advance = `WITH made AS (
 		UPDATE runs SET seq = s.after + s.added, owner = s.owner, updated = s.updated, calls = s.calls, reused = s.reused,
 			input_tokens = s.input_tokens, output_tokens = s.output_tokens, cost = s.cost,
-			tasks = s.tasks, open_tasks = s.open_tasks, questions = s.questions
+			tasks = s.tasks, open_tasks = s.open_tasks, questions = s.questions, status = s.status, cause = s.cause, kind = s.kind
 		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[],
-				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::text[], $14::float8[]) WITH ORDINALITY
-			AS s (n, epoch, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions, owner, cost, step)
+				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[],
+				$13::text[], $14::text[], $15::text[], $16::text[], $17::float8[]) WITH ORDINALITY
+			AS s (n, epoch, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions,
+				owner, status, cause, kind, cost, step)
 		WHERE runs.n = ANY ($1) AND runs.n = s.n AND runs.epoch = s.epoch AND runs.seq = s.after
 		RETURNING s.step, s.n
 	), written AS (
 		INSERT INTO records (run, seq, body)
-		SELECT made.n, r.seq, r.body FROM unnest($15::bigint[], $16::bigint[], $17::bytea[]) AS r (step, seq, body) JOIN made USING (step)
+		SELECT made.n, r.seq, r.body FROM unnest($18::bigint[], $19::bigint[], $20::bytea[]) AS r (step, seq, body) JOIN made USING (step)
 	)
 	SELECT step FROM made`
 
 // Advance implements journal.Remote.
 func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
 	var numbers [12][]int64
-	var owners []string
+	var texts [4][]string
 	var costs []float64
 	var ofStep, seqs []int64
 	var bodies [][]byte
@@ -80,7 +86,10 @@ func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
 		} {
 			numbers[column] = append(numbers[column], n)
 		}
-		owners, costs, s.Made = append(owners, s.Owner), append(costs, s.Cost), false
+		for column, text := range [len(texts)]string{s.Owner, s.Status, s.Cause, s.Kind} {
+			texts[column] = append(texts[column], journal.Storable(text))
+		}
+		costs, s.Made = append(costs, s.Cost), false
 		for j, record := range s.Records {
 			ofStep, seqs, bodies = append(ofStep, int64(i+1)), append(seqs, int64(s.After+j+1)), append(bodies, record)
 		}
@@ -89,7 +98,10 @@ func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
 	for _, column := range numbers {
 		args = append(args, column)
 	}
-	return eachRow(context.Background(), tx, advance, append(args, owners, costs, ofStep, seqs, bodies), func(rows *sql.Rows) error {
+	for _, column := range texts {
+		args = append(args, column)
+	}
+	return eachRow(context.Background(), tx, advance, append(args, costs, ofStep, seqs, bodies), func(rows *sql.Rows) error {
 		var step int
 		err := rows.Scan(&step)
 		if err == nil {
