@@ -71,6 +71,8 @@ func batchOutput(r *batch.Report, out string) (lines []string) {
 	switch {
 	case out != "" && r.Written == 0:
 		return []string{out + " was left as it was."}
+	case r.UpToDate:
+		lines = append(lines, out+" is up to date.")
 	case r.Partial:
 		lines = append(lines, "The output stops after "+Count(r.Written, "row")+"; the store may have more.")
 	case out != "":

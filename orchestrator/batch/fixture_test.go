@@ -58,6 +58,7 @@ type fixture struct {
 var topicIn = regexp.MustCompile(`(?s)<<(.*?)>>`)
 
 func newFixture(tb testing.TB, topics ...string) *fixture {
+	tb.Helper()
 	f := &fixture{TB: tb, dir: tb.TempDir()}
 	f.write("agent.yaml", agentFile)
 	f.write("rows.csv", "topic\n"+strings.Join(topics, "\n"))

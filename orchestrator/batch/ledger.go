@@ -27,7 +27,8 @@ type notes struct {
 	// Fingerprint is that of every run in the batch, and empty once they may differ.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Redo is set from the start of a redo until its end, so that it can go on after a stop.
-	Redo *redo `json:"redo,omitempty"`
+	Redo    *redo    `json:"redo,omitempty"`
+	Receipt *receipt `json:"receipt,omitempty"`
 }
 
 // redo says which finished rows run again.

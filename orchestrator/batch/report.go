@@ -44,6 +44,8 @@ type Report struct {
 
 	// Written counts the rows in the output. At 0, Out was left as it was.
 	Written int
+	// UpToDate reports that Out already held them, and was not touched.
+	UpToDate bool
 	// Partial reports that the store has rows that the output lacks.
 	Partial  bool
 	CutCells int // that were too long for a spreadsheet
@@ -72,6 +74,7 @@ type meter struct {
 	mutex sync.Mutex
 	Report
 	causes map[[2]string]*Cause
+	stamps uint64
 
 	began      time.Time
 	firstStart time.Time // of a run
@@ -102,7 +105,7 @@ func (m *meter) begin(total, wanted int, cost float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.Report = Report{Progress: Progress{Total: total, Wanted: wanted, Cost: cost}}
-	m.causes, m.began, m.firstStart, m.sample = map[[2]string]*Cause{}, time.Now(), time.Time{}, sample{}
+	m.causes, m.began, m.firstStart, m.sample, m.stamps = map[[2]string]*Cause{}, time.Now(), time.Time{}, sample{}, 0
 }
 
 func (m *meter) started() time.Time {
@@ -150,7 +153,7 @@ func (m *meter) ran(r *row, o *outcome, took time.Duration, pinned bool) {
 }
 
 func (m *meter) count(r *row, result *orchestrator.Result, took time.Duration) {
-	if result.Status.Over() {
+	if m.stamps += stamp(r.position, result); result.Status.Over() {
 		m.sample.add(result.Usage, took)
 	}
 	switch {

@@ -77,6 +77,9 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner R
 	if err := j.settleRedo(ctx); err != nil {
 		return nil, err
 	}
+	if report := j.upToDate(ctx, before); report != nil {
+		return report, nil
+	}
 	if b.options.MaxCost > 0 {
 		j.purse = orchestrator.NewPurse(b.options.MaxCost, before.Cost, maxCostFlag)
 	}
@@ -195,6 +198,9 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 		if unpublished = out.publish(); unpublished == nil {
 			report.Written = j.order.written
 		}
+	}
+	if out.path != "" && report.Written == report.Total && report.Wanted == report.Total && report.Complete() {
+		j.ledger.notes.Receipt = &receipt{File: j.describeOut(), Rows: j.meter.stamps, CutCells: report.CutCells}
 	}
 	if report.Partial = incomplete != nil; errors.Is(incomplete, context.Canceled) {
 		incomplete = nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -136,6 +137,34 @@ func TestAStoppedBatchWritesAllThatTheStoreHolds(t *testing.T) {
 	}
 }
 
+func TestOutIsWrittenAgainOnlyIfItWouldDiffer(t *testing.T) {
+	f := newFixture(t, "a", "b")
+	f.answer = failing("b")
+	options := batch.Options{Out: f.path("out.csv")}
+	for _, change := range []func(){
+		func() {},
+		func() { f.write("out.csv", "overwritten") },
+		func() { f.must(os.Remove(options.Out)) },
+		func() { f.write("rows.csv", "topic\nb\na") },
+		func() { f.write("rows.csv", "Topic\nb\na") },
+		func() { f.write("rows.csv", "Topic\nb") },
+		func() { f.run(batch.Options{RetryFailed: true}) },
+		func() {
+			f.run(batch.Options{})
+			_, err := f.engine.Edit(t.Context(), f.lines[0].Run, orchestrator.Edit{Op: orchestrator.EditRetry, Task: 1})
+			f.must(err)
+			_, err = f.engine.Resume(t.Context(), f.lines[0].Run, orchestrator.ResumeOptions{})
+			f.must(err)
+		},
+	} {
+		change()
+		first, second := f.run(options), f.run(options)
+		if first.UpToDate || !second.UpToDate || second.Done != first.Done || !slices.Equal(second.Causes, first.Causes) {
+			t.Fatalf("%+v, then %+v", first, second)
+		}
+	}
+}
+
 func TestOutIsNoFileInUse(t *testing.T) {
 	f := newFixture(t, "a")
 	f.must(errors.Join(os.Symlink("rows.csv", f.path("soft.csv")), os.Link(f.path("rows.csv"), f.path("hard.csv")), os.Symlink(".", f.path("here"))))
@@ -171,6 +200,7 @@ func BenchmarkKeptRows(b *testing.B) {
 	options := batch.Options{Out: f.path("out.jsonl"), Concurrency: 64}
 	f.run(options)
 	for b.Loop() {
+		f.must(os.Remove(options.Out))
 		f.run(options)
 	}
 	b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")

@@ -1,0 +1,72 @@
+package batch
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"runtime/debug"
+
+	"github.com/baton/baton/orchestrator"
+)
+
+// receipt describes the output file of a finished batch. While it holds, the file is what would be
+// written again, so no run has to be read.
+type receipt struct {
+	File     string `json:"file"`
+	Rows     uint64 `json:"rows"` // the sum of their stamps
+	CutCells int    `json:"cut_cells,omitempty"`
+}
+
+// stamp changes with a row's place, its run, and anything that happens in that run.
+func stamp(position int, result *orchestrator.Result) uint64 {
+	var numbers []byte
+	for _, n := range [...]int64{int64(position), result.Updated.UnixMilli(), int64(result.Usage.Calls)} {
+		numbers = binary.AppendVarint(numbers, n)
+	}
+	hash := fnv.New64a()
+	hash.Write(append(append(numbers, result.Run...), result.Status...))
+	return hash.Sum64()
+}
+
+// describeOut is empty when there is no output file.
+func (b *Batch) describeOut() string {
+	file, err := os.Stat(b.options.Out)
+	build, known := debug.ReadBuildInfo()
+	if err != nil || !known {
+		return ""
+	}
+	return fmt.Sprintf("%q %d %d %s %q", realPath(b.options.Out), file.Size(), file.ModTime().UnixNano(), build.Main.Version, b.format.header())
+}
+
+// upToDate returns the report of a batch that has nothing to do and nothing new to write, or else nil.
+// Any error is left to the full pass, which meets it again.
+func (j *job) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
+	last := j.ledger.notes.Receipt
+	if last == nil || j.redo.any() || j.wanted() < j.summary.Count || last.File == "" || last.File != j.describeOut() {
+		return nil
+	}
+	var counted meter
+	counted.begin(j.summary.Count, j.wanted(), used.Cost)
+	for chunk, err := range j.scan(ctx, func(*row) error { return nil }) {
+		if err != nil {
+			return nil
+		}
+		for _, r := range chunk {
+			if !r.status().Over() {
+				return nil
+			}
+			counted.count(&r, &orchestrator.Result{
+				Run: r.stored.ID, Status: r.status(), Cause: r.stored.Cause, Kind: r.stored.Kind,
+				Usage: orchestrator.Usage(r.stored.Usage), Updated: r.stored.Updated,
+			}, 0)
+		}
+	}
+	if counted.stamps != last.Rows {
+		return nil
+	}
+	report := counted.report()
+	report.Kept, report.Written, report.UpToDate, report.CutCells, report.AllUsage = report.Total, report.Total, true, last.CutCells, used
+	return report
+}
