@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -125,4 +127,14 @@ roles: {w: {validator: human}}`
 	terminal.on("approves", "q")
 	terminal.on("baton task approve r 1", "")
 	terminal.exits(exitPaused)
+}
+
+func TestChatRefusesALineThatTheTerminalCut(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux cuts a typed line silently")
+	}
+	terminal := startInTerminal(t, "planner: me\npresets: {me: {script: [Answered.]}}", "chat")
+	terminal.on("> ", strings.Repeat("x", 5000)+"\r")
+	terminal.on("Not sent", "/quit\r")
+	terminal.exits(0)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,6 +101,9 @@ func (l *Lines) interruptible(ctx context.Context) (_ context.Context, done func
 // pasteGap is the longest pause between the lines of one paste.
 const pasteGap = 25 * time.Millisecond
 
+// ttyLine is what Linux keeps of a typed line. It drops the rest without a sign.
+const ttyLine = 4095
+
 // read returns the next message or command. Lines that are pasted together are one message.
 func (l *Lines) read(ctx context.Context) (line string, err error) {
 	if l.Interrupts == nil {
@@ -127,6 +131,10 @@ func (l *Lines) read(ctx context.Context) (line string, err error) {
 		} else {
 			l.ahead = next
 		}
+	}
+	if slices.ContainsFunc(lines, func(line string) bool { return len(line) == ttyLine }) {
+		fmt.Fprintf(l.Log, "Not sent: the terminal cut a line off at %d bytes. For such a text, use --tui or -p -.\n", ttyLine)
+		return "", nil
 	}
 	return strings.Join(lines, "\n"), nil
 }

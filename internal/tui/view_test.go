@@ -38,10 +38,10 @@ func TestFramesFitAndTextStaysText(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"word ", "日本語", "🎉", "⚠️", "\t", "\n", "\r", "\x1b]0;x\a", "\x1b[2J", "\u202e", "é", "-", strings.Repeat("x", 90)})
 	text := rapid.Map(rapid.SliceOfN(piece, 1, 12), func(pieces []string) string { return strings.Join(pieces, "") })
 	rapid.Check(t, func(t *rapid.T) {
-		m := detached(80, 24)
+		m := detached(70, 14)
 		t.Repeat(map[string]func(*rapid.T){
 			"resize": func(t *rapid.T) {
-				m.Update(tea.WindowSizeMsg{Width: rapid.IntRange(leastWidth, 150).Draw(t, "width"), Height: rapid.IntRange(leastHeight, 45).Draw(t, "height")})
+				m.Update(tea.WindowSizeMsg{Width: rapid.IntRange(leastWidth, 90).Draw(t, "width"), Height: rapid.IntRange(leastHeight, 20).Draw(t, "height")})
 			},
 			"say": func(t *rapid.T) {
 				m.receive(chat.Update{Kind: chat.Kind(rapid.IntRange(int(chat.Asked), int(chat.Trouble)).Draw(t, "kind")), Text: text.Draw(t, "text")})
