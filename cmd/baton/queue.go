@@ -101,3 +101,6 @@ type queueRunner struct{ *cluster.Client }
 
 // Recover has nothing to do: the workers went on while the server was down.
 func (queueRunner) Recover(context.Context) (int, error) { return 0, nil }
+
+// Queued has nothing to add: the store itself calls a queued run running.
+func (queueRunner) Queued(context.Context, string) bool { return false }

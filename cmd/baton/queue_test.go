@@ -63,6 +63,23 @@ func TestQueuedRunsFromTheCommandLine(t *testing.T) {
 	f.ends(f.start("", "prune", "--older-than", "0s"), 0, "deleted 2 runs")
 }
 
+func TestAQueuedBatchOutlastsItsKilledCommand(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, postgrestest.URL(t), modeltest.Script(modeltest.Answer{Text: "the answer"}))
+	f.write("rows.csv", "n\n"+strings.Repeat("1\n", 50))
+	f.ends(f.start("key", "run", "--input", "n=0"), 0)
+	command := []string{"batch", "agent.yaml", "rows.csv", "--queue"}
+	killed := f.start("", command...)
+	f.until("all rows", func() bool { return f.query("SELECT count(*) FROM runs WHERE batch <> ''") == "50" })
+	f.must(killed.Process.Kill())
+	f.ends(killed, -1)
+	again := f.start("", command...)
+	f.start("key", "worker")
+	if f.ends(again, 0, "50 done"); f.model.Count() != 2+2*50 {
+		t.Errorf("%d calls", f.model.Count())
+	}
+}
+
 func TestQueuedRunsFromTheServer(t *testing.T) {
 	t.Setenv("BATON_TOKEN", "token-of-the-test")
 	f := newFleet(t, postgrestest.URL(t), modeltest.Script(modeltest.Answer{Text: "the answer"}))
@@ -88,7 +105,7 @@ func TestQueuedRunsFromTheServer(t *testing.T) {
 			return err == nil && strings.Contains(string(text), want)
 		})
 	}
-	ask("POST", "", `{"agent": "agent.yaml", "id": "r", "inputs": {"n": "1"}}`, `"queued":true`)
+	ask("POST", "", `{"agent": "agent.yaml", "id": "r", "inputs": {"n": "1"}}`, "it waits for a worker")
 	f.start("key", "worker")
 	for _, task := range []string{"1", "2"} {
 		ask("GET", "/r", "", `"status":"paused"`)

@@ -45,7 +45,7 @@ func TestARefusedKeyPausesABatchThatNobodyAttends(t *testing.T) {
 	f.leaveQueued("", cluster.Terms{})
 	f.worker(1)
 	f.until("SELECT sum(runs) FROM tallies WHERE status = 'paused'", "40")
-	f.equal(f.server.Count(), 1)
+	f.equal(f.server.Count(), 3)
 
 	agent := f.agent("", soloRow)
 	f.equal(presets.FaultOf(f.startBatch(t.Context(), agent, 40, cluster.Terms{})().Pause), presets.Auth)
@@ -89,7 +89,7 @@ func TestRateLimitsAndCoolDownsHoldAcrossProcesses(t *testing.T) {
 		f.ok(err)
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		defer cancel()
-		_, err = model.Complete(ctx, presets.Request{Messages: []presets.Message{{Role: presets.User, Text: "Hello."}}})
+		_, err = model.Complete(ctx, presets.Request{Messages: []presets.Message{{Speaker: presets.User, Text: "Hello."}}})
 		return err
 	}
 	f.ok(call("slow", 1, time.Minute))

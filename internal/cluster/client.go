@@ -68,12 +68,6 @@ func (c *Client) Start(ctx context.Context, id string, limits map[string]string)
 	return err
 }
 
-// Queued reports a run that waits for a worker.
-func (c *Client) Queued(ctx context.Context, id string) bool {
-	stored, err := c.engine.Store().Run(ctx, id)
-	return err == nil && stored.Kind == journal.Waiting
-}
-
 func ticketOf(db *postgres.DB, job postgres.Job, priority postgres.Priority) orchestrator.Ticket {
 	return orchestrator.Ticket{ID: job.Ticket, Enqueue: func(tx *journal.Tx, run string) error {
 		job.Run = run

@@ -84,8 +84,8 @@ func (f *fixture) agent(settings, rest string) *config.Agent {
 }
 
 const (
-	solo    = "goal: Work.\npresets: {solo: {prompt: Do it., model: m}}\n"
-	soloRow = "goal: Item [[input.n]]\npresets: {solo: {prompt: Do it., model: m}}\n"
+	solo    = "planner: solo\ngoal: Work.\npresets: {solo: {prompt: Do it., model: m}}\n"
+	soloRow = "planner: solo\ngoal: Item [[input.n]]\npresets: {solo: {prompt: Do it., model: m}}\n"
 )
 
 // start runs an agent as r on the workers, and returns what waits for its result.

@@ -74,7 +74,8 @@ func (f *follower) tell(ctx context.Context, standing postgres.Standing) (err er
 	}
 	f.told = standing
 	for _, event := range events {
-		if event.Seq > f.after {
+		// The plan as it was queued is one that a local run never shows.
+		if event.Seq > f.after && (event.Seq > 1 || event.Kind != orchestrator.EventPlan) {
 			f.onEvent(event)
 		}
 	}

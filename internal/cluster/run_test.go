@@ -168,6 +168,7 @@ func TestAWorkerLeavesWhatItCannotDo(t *testing.T) {
 		"CLUSTER_TEST_KEY is not set":       {"api_key_env: CLUSTER_TEST_KEY", solo},
 		"cluster-test-check is not install": {"", solo + "checks: [{command: [cluster-test-check]}]"},
 		"cluster-test-tool is not install": {"", `goal: Work.
+planner: solo
 presets: {solo: {prompt: Do it., model: m, tools: [look]}}
 tools: {look: {description: Looks., command: [./cluster-test-tool]}}`},
 	} {

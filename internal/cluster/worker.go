@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/batch"
 	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 )
@@ -35,7 +36,7 @@ type worker struct {
 // batchShare is what the rows of one batch share on a worker.
 type batchShare struct {
 	purse purse
-	judge judge
+	judge batch.Judge
 
 	mutex   sync.Mutex
 	account account

@@ -80,10 +80,10 @@ func (db *DB) renew(ctx context.Context, age time.Duration) error {
 	l.mutex.Lock()
 	began, worker := time.Now(), l.worker
 	l.mutex.Unlock()
-	kept, err := changed(l.pool.ExecContext(ctx, "UPDATE leases SET renewed = now(), worker = $2 WHERE mark = $1", l.mark, worker))
+	kept, err := changed(l.pool.ExecContext(ctx, noteRecovery+"UPDATE leases SET renewed = now(), worker = $2, backend = pg_backend_pid() WHERE mark = $1", l.mark, worker))
 	if err == nil && kept == 0 {
 		l.beginTerm()
-		_, err = l.pool.ExecContext(ctx, "INSERT INTO leases VALUES ($1, now(), $2) ON CONFLICT DO NOTHING", l.mark, worker)
+		_, err = l.pool.ExecContext(ctx, "INSERT INTO leases VALUES ($1, now(), $2, pg_backend_pid()) ON CONFLICT DO NOTHING", l.mark, worker)
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
@@ -132,8 +132,17 @@ func (db *DB) mayJudge() bool {
 	return !l.steady.IsZero() && l.renewed.Sub(l.steady) >= db.options.Lease && time.Since(l.renewed) < db.options.Lease/2
 }
 
-// inForce holds of a lease whose length in seconds is $1. Each has a fresh start with the server.
-const inForce = "GREATEST(renewed, pg_postmaster_start_time()) > now() - make_interval(secs => $1)"
+const (
+	// serverBack is when the server last came back. After a crash, the first statement that begins
+	// with noteRecovery takes that time.
+	serverBack = "GREATEST(pg_postmaster_start_time(), COALESCE((SELECT ended FROM recovery), now()))"
+	// inForce holds of a lease whose length in seconds is $1. Each starts afresh with the server. A
+	// command's also ends with its connection, so that one that was killed can be run again at once.
+	// A worker's does not, or a proxy's restart would have all calls in flight made again.
+	inForce = "(GREATEST(renewed, " + serverBack + ") > now() - make_interval(secs => $1) AND " +
+		"(worker OR renewed <= " + serverBack + " OR EXISTS (SELECT FROM pg_stat_get_activity(backend))))"
+	noteRecovery = "WITH noted AS (INSERT INTO recovery (ended) VALUES (now()) ON CONFLICT DO NOTHING) "
+)
 
 // Alive implements journal.Backend.
 func (db *DB) Alive(ctx context.Context, owner string) (alive bool, err error) {
@@ -141,7 +150,7 @@ func (db *DB) Alive(ctx context.Context, owner string) (alive bool, err error) {
 		return false, nil
 	}
 	err = db.Retry(ctx, func() error {
-		return db.reader.QueryRowContext(context.WithoutCancel(ctx), "SELECT EXISTS (SELECT FROM leases WHERE mark = $2 AND "+inForce+")",
+		return db.reader.QueryRowContext(context.WithoutCancel(ctx), noteRecovery+"SELECT EXISTS (SELECT FROM leases WHERE mark = $2 AND "+inForce+")",
 			db.options.Lease.Seconds(), owner).Scan(&alive)
 	})
 	return alive, db.Explain(err)

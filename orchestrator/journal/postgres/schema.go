@@ -93,7 +93,7 @@ func (db *DB) createSchema(ctx context.Context) error {
 	var exists, foreign bool
 	err := db.reader.QueryRowContext(ctx, `SELECT quote_ident((parse_ident($1))[1]), to_regnamespace($1) IS NOT NULL,
 		to_regclass($2) IS NULL AND EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace($1)
-			AND relname IN ('agents', 'runs', 'records', 'inbox', 'batches', 'tallies', 'leases', 'receipts', 'shared'))`,
+			AND relname IN ('agents', 'runs', 'records', 'inbox', 'batches', 'tallies', 'leases', 'recovery', 'receipts', 'shared'))`,
 		db.schema, versionTable).Scan(&name, &exists, &foreign)
 	switch {
 	case err == nil && foreign:

@@ -102,8 +102,16 @@ CREATE TRIGGER take_turns BEFORE INSERT ON tallies FOR EACH STATEMENT EXECUTE FU
 CREATE TABLE leases (
     mark    TEXT PRIMARY KEY,
     renewed TIMESTAMPTZ NOT NULL,
-    worker  BOOLEAN     NOT NULL
+    worker  BOOLEAN     NOT NULL,
+    backend INTEGER     NOT NULL -- the pid of the connection that renewed it
 );
+
+-- When the server came back from its last crash or failover, either of which empties an unlogged table.
+CREATE UNLOGGED TABLE recovery (
+    one   BOOLEAN PRIMARY KEY DEFAULT true,
+    ended TIMESTAMPTZ NOT NULL
+);
+INSERT INTO recovery (ended) VALUES ('-infinity');
 
 -- The last transaction of each process, which tells it whether one that was cut off has committed.
 CREATE TABLE receipts (
