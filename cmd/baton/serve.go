@@ -48,6 +48,10 @@ func (a *app) serve(ctx context.Context, dir string, flags serveFlags) error {
 	if flags.concurrency < 1 {
 		return errors.New("--concurrency must be at least 1")
 	}
+	agents, err := web.OpenCatalog(dir)
+	if err != nil {
+		return err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", flags.listen)
 	if err != nil {
 		return fmt.Errorf("--listen %s: %w; give a free address as HOST:PORT", flags.listen, err)
@@ -58,10 +62,6 @@ func (a *app) serve(ctx context.Context, dir string, flags serveFlags) error {
 	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
 		runner := a.serverRunner(ctx, engine, flags, metrics.Observe)
 		defer runner.Close()
-		server, err := web.New(web.Options{Engine: engine, Runner: runner, Dir: dir, Token: token, Metrics: metrics, Logger: a.logger()})
-		if err != nil {
-			return err
-		}
 		recovered, err := runner.Recover(ctx)
 		if err != nil {
 			return err
@@ -69,7 +69,8 @@ func (a *app) serve(ctx context.Context, dir string, flags serveFlags) error {
 			fmt.Fprintf(a.stderr, "Resuming %s.\n", term.Count(recovered, "run"))
 		}
 		a.printLink(*listener.Addr().(*net.TCPAddr), token, given != "")
-		return server.Serve(ctx, listener)
+		options := web.Options{Engine: engine, Runner: runner, Agents: agents, Token: token, Metrics: metrics, Logger: a.logger()}
+		return web.New(options).Serve(ctx, listener)
 	})
 }
 

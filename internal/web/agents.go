@@ -15,12 +15,13 @@ import (
 	"github.com/baton/baton/presets"
 )
 
-// catalog is the folder of agents. It is read on each request, so an edit needs no restart.
-type catalog struct {
+// Catalog is the folder of agents. It is read on each request, so an edit needs no restart.
+type Catalog struct {
 	dir string // absolute, and free of links
 }
 
-func openCatalog(dir string) (c catalog, err error) {
+// OpenCatalog checks that a folder is there.
+func OpenCatalog(dir string) (c Catalog, err error) {
 	if info, err := os.Stat(dir); err != nil {
 		return c, fmt.Errorf("the folder of agents: %w", err)
 	} else if !info.IsDir() {
@@ -40,7 +41,7 @@ func isAgentName(name string) bool {
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "node_modules" }
 
 // locate returns the path of an agent file, if it lies within the folder once links are followed.
-func (c catalog) locate(name string) (string, error) {
+func (c Catalog) locate(name string) (string, error) {
 	outside := refuse(http.StatusForbidden, "agent %q is outside the served folder", name)
 	if name == "" {
 		return "", refuse(http.StatusBadRequest, `"agent" is missing: name one of the files that /api/agents lists`)
@@ -62,7 +63,7 @@ func (c catalog) locate(name string) (string, error) {
 	return path, nil
 }
 
-func (c catalog) load(name string, loader config.Loader) (*config.Agent, error) {
+func (c Catalog) load(name string, loader config.Loader) (*config.Agent, error) {
 	path, err := c.locate(name)
 	if err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ type input struct {
 	Required bool   `json:"required"`
 }
 
-func (c catalog) list() ([]listedAgent, error) {
+func (c Catalog) list() ([]listedAgent, error) {
 	agents := []listedAgent{}
 	err := fs.WalkDir(os.DirFS(c.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -111,7 +112,7 @@ func (c catalog) list() ([]listedAgent, error) {
 	return agents, err
 }
 
-func (c catalog) describe(name string) listedAgent {
+func (c Catalog) describe(name string) listedAgent {
 	listed := listedAgent{File: name, Inputs: []input{}}
 	agent, err := c.load(name, config.Loader{})
 	if err != nil {
@@ -131,7 +132,7 @@ func (c catalog) describe(name string) listedAgent {
 }
 
 func (s *Server) listAgents(w http.ResponseWriter, _ *http.Request) error {
-	agents, err := s.agents.list()
+	agents, err := s.Agents.list()
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -22,6 +23,9 @@ func (s *Server) resumeRun(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	limits, err := request.Limits.texts("limits")
+	if err == nil {
+		_, err = config.Limits{}.With(limits) // a run that is queued would refuse them only later
+	}
 	if err != nil {
 		return err
 	}

@@ -19,8 +19,11 @@ type feeds struct {
 	recent []*feed // the last opened first
 }
 
-// keptFeeds bounds the feeds that are kept, beyond those that are being streamed.
-const keptFeeds = 32
+// How many feeds are kept, and for how long, beyond those that are being streamed.
+const (
+	keptFeeds = 32
+	keptFor   = 5 * time.Minute
+)
 
 func (fs *feeds) open(ctx context.Context, id string) (*feed, error) {
 	run, err := fs.engine.Summary(ctx, id)
@@ -37,8 +40,9 @@ func (fs *feeds) open(ctx context.Context, id string) (*feed, error) {
 			return true
 		}
 		kept++
-		return kept >= keptFeeds && f.readers.Load() == 0
+		return (kept >= keptFeeds || time.Since(f.opened) > keptFor) && f.readers.Load() == 0
 	})
+	found.opened = time.Now()
 	fs.recent = slices.Insert(fs.recent, 0, found)
 	return found, nil
 }
@@ -50,6 +54,7 @@ type feed struct {
 	run     string
 	started time.Time
 	readers atomic.Int64
+	opened  time.Time // under the lock of feeds
 
 	mutex  sync.Mutex
 	view   *orchestrator.View

@@ -85,8 +85,8 @@ func (n *node) pull() (x int) {
 	return x
 }
 
-// curve joins two tasks. One that skips a level runs along the left edge of its start, so that it
-// is not taken for the edges of the tasks between.
+// curve joins two tasks. One that skips a level leaves from the side, so that it is not taken
+// for the edges of the tasks between.
 func curve(from, to *node) string {
 	x1, y1, x2, y2 := from.X+nodeWidth/2, from.Y+nodeHeight, to.X+nodeWidth/2, to.Y-2
 	const bend = gapDown / 2

@@ -29,7 +29,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 		shown, byLink := credential(r)
 		switch {
-		case !valid(shown):
+		case !valid(shown) || pass == digest(""):
 			header.Set("WWW-Authenticate", `Bearer realm="baton"`)
 			s.fail(w, r, refuse(http.StatusUnauthorized,
 				"the token is missing or wrong: send Authorization: Bearer TOKEN, or open the link that baton serve printed"))

@@ -139,7 +139,7 @@ func (s *Server) inboxPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) startPage(w http.ResponseWriter, r *http.Request) error {
-	agents, err := s.agents.list()
+	agents, err := s.Agents.list()
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func (p page) Link(pairs ...any) string {
 			query.Del(name)
 		}
 	}
-	return (&url.URL{Path: p.address.Path, RawQuery: query.Encode()}).String()
+	return (&url.URL{Path: p.address.Path, RawPath: p.address.RawPath, RawQuery: query.Encode()}).String()
 }
 
 func (s *Server) show(w http.ResponseWriter, r *http.Request, name string, p page) error {

@@ -20,15 +20,13 @@ type Runner interface {
 	Queued(ctx context.Context, id string) bool
 }
 
-// tag marks the runs that a server is to work on.
-const tag = "serve"
-
 // Local is the Runner that works on runs in this process.
 type Local struct {
 	engine  *orchestrator.Engine
 	onEvent func(orchestrator.Event)
 	logger  zerolog.Logger
 	places  *semaphore.Weighted
+	marks   marks
 
 	life  context.Context
 	stop  context.CancelFunc
@@ -41,7 +39,7 @@ type Local struct {
 // onEvent is told of their events.
 func NewLocal(ctx context.Context, engine *orchestrator.Engine, concurrency int, onEvent func(orchestrator.Event), logger zerolog.Logger) *Local {
 	l := &Local{
-		engine: engine, onEvent: onEvent, logger: logger,
+		engine: engine, onEvent: onEvent, logger: logger, marks: marks{engine: engine},
 		places: semaphore.NewWeighted(int64(concurrency)), queue: map[string]map[string]string{},
 	}
 	l.life, l.stop = context.WithCancel(ctx)
@@ -65,37 +63,65 @@ func (l *Local) Queued(_ context.Context, id string) bool {
 }
 
 // Start implements Runner.
-func (l *Local) Start(_ context.Context, id string, limits map[string]string) error {
+func (l *Local) Start(ctx context.Context, id string, limits map[string]string) error {
+	if err := l.marks.add(ctx, id); err != nil {
+		return err
+	}
 	return <-l.enqueue(id, limits)
 }
 
-// enqueue returns where to learn whether the run began. One that must wait for a place counts as begun.
+// Recover queues the runs that a server was working on, or was about to, when it stopped or was
+// killed, and returns how many they are.
+func (l *Local) Recover(ctx context.Context) (int, error) {
+	var ids []string
+	for run, err := range l.engine.Runs(ctx, orchestrator.Filter{Status: orchestrator.Paused, Tag: tag}) {
+		if err != nil {
+			return 0, err
+		}
+		ids = append(ids, run.Run)
+	}
+	for _, id := range slices.Backward(ids) {
+		if err := l.marks.add(ctx, id); err != nil {
+			return 0, err
+		}
+		l.enqueue(id, nil)
+	}
+	return len(ids), nil
+}
+
+// enqueue takes a marked run, and returns where to learn whether it began. One that must wait for a
+// place counts as begun, and so does one that is left to the next server.
 func (l *Local) enqueue(id string, limits map[string]string) <-chan error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	began := make(chan error, 2)
-	_, queued := l.queue[id]
-	if !queued || len(limits) > 0 {
-		l.queue[id] = limits
-	}
-	if queued || l.life.Err() != nil {
-		began <- l.life.Err()
+	if _, queued := l.queue[id]; queued || l.life.Err() != nil {
+		if queued && len(limits) > 0 {
+			l.queue[id] = limits
+		}
+		began <- l.marks.remove(id, true)
 		return began
 	}
+	l.queue[id] = limits
 	placed := l.places.TryAcquire(1)
 	if !placed {
 		began <- nil
 	}
 	l.work.Go(func() {
+		unfinished := true
 		if placed || l.places.Acquire(l.life, 1) == nil {
-			defer l.places.Release(1)
-			l.run(id, began)
+			unfinished = l.run(id, began)
+			l.places.Release(1)
+		}
+		if err := l.marks.remove(id, unfinished); err != nil {
+			l.logger.Warn().Err(err).Str("run", id).Msg("the next server will resume this run")
 		}
 	})
 	return began
 }
 
-func (l *Local) run(id string, began chan<- error) {
+// run reports whether the run is left for another process to finish.
+func (l *Local) run(id string, began chan<- error) (unfinished bool) {
 	var once sync.Once
 	leaveQueue := func(err error) {
 		once.Do(func() {
@@ -112,34 +138,15 @@ func (l *Local) run(id string, began chan<- error) {
 		leaveQueue(nil)
 		l.onEvent(event)
 	}
-	_, err := l.engine.Resume(l.life, id, options)
+	result, err := l.engine.Resume(l.life, id, options)
 	leaveQueue(err)
-	if err != nil && l.life.Err() == nil && !errors.Is(err, orchestrator.ErrOwned) {
+	switch {
+	case err == nil:
+		return errors.Is(result.Halt, orchestrator.ErrInterrupted)
+	case l.life.Err() != nil, errors.Is(err, orchestrator.ErrOwned):
+		return true
+	default:
 		l.logger.Warn().Err(err).Str("run", id).Msg("a run could not go on")
+		return false
 	}
-}
-
-// Recover queues the runs that a server was working on, or was about to, when it stopped or was
-// killed, and returns how many they are.
-func (l *Local) Recover(ctx context.Context) (int, error) {
-	var ids []string
-	for run, err := range l.engine.Runs(ctx, orchestrator.Filter{Status: orchestrator.Paused, Tag: tag}) {
-		if err != nil {
-			return 0, err
-		}
-		if cutShort(run) {
-			ids = append(ids, run.Run)
-		}
-	}
-	for _, id := range slices.Backward(ids) {
-		l.enqueue(id, nil)
-	}
-	return len(ids), nil
-}
-
-// cutShort tells a run that lacks only a process from one that waits for a person, a budget or a provider.
-func cutShort(run orchestrator.Summary) bool {
-	return run.Died || slices.Contains([]string{
-		orchestrator.ErrInterrupted.Error(), "it has not started", "it is ready to go on", "it was reopened by an edit",
-	}, run.Cause)
 }

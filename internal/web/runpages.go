@@ -6,10 +6,12 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
 	"github.com/baton/baton/tasks"
 )
 
@@ -44,6 +46,20 @@ func (v runView) Roles() []string { return slices.Sorted(maps.Keys(v.Definition.
 // Scripted reports that some preset's replies come from a script, and from no model.
 func (v runView) Scripted() bool {
 	return slices.ContainsFunc(v.Definition.PresetsInUse(), func(name string) bool { return len(v.Definition.Presets[name].Script) > 0 })
+}
+
+// Goal is the agent's goal with the run's inputs filled in.
+func (v runView) Goal() string {
+	inputs := map[string]string{}
+	for name, value := range v.Inputs {
+		inputs[presets.InputKey(name)] = value
+	}
+	return presets.ParseTemplate(v.Definition.Goal).Fill(func(name string) string {
+		if input, ok := strings.CutPrefix(name, presets.InputPrefix); ok {
+			return inputs[presets.InputKey(input)]
+		}
+		return "[[" + name + "]]"
+	})
 }
 
 // Elapsed is the time since the run was created, up to its last record unless it is running.

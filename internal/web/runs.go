@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"mime"
 	"net/http"
 	"slices"
@@ -173,18 +174,18 @@ func (s *Server) create(ctx context.Context, request startRequest) (string, erro
 		return "", err
 	}
 	// Missing inputs are left to the engine, whose message names no command-line flag.
-	agent, err := s.agents.load(request.Agent, config.Loader{Overrides: config.Overrides{Goal: request.Goal}, RequireKeys: true})
+	agent, err := s.Agents.load(request.Agent, config.Loader{Overrides: config.Overrides{Goal: request.Goal}, RequireKeys: true})
 	if err != nil {
 		return "", err
 	}
 	id, err := s.Engine.Create(ctx, agent, orchestrator.RunOptions{ID: request.ID, Inputs: inputs, Tag: tag})
-	if err != nil && errors.Unwrap(err) == nil { // faults of the store come wrapped
+	if _, refused := errors.AsType[*orchestrator.RefusedError](err); refused {
 		return "", refuse(http.StatusBadRequest, "%v", err)
 	} else if err != nil {
 		return "", err
 	}
 	if err := s.Runner.Start(ctx, id, nil); err != nil {
-		return "", refuse(http.StatusConflict, "the run is stored, but could not start: %v", err)
+		return "", fmt.Errorf("the run is stored, but could not start: %w", err)
 	}
 	return id, nil
 }
@@ -194,7 +195,7 @@ func (s *Server) getTranscript(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	text, err := transcript.Export(r.Context(), s.Engine, run.Run, s.agents.dir)
+	text, err := transcript.Export(r.Context(), s.Engine, run.Run, s.Agents.dir)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log"
 	"net"
 	"net/http"
@@ -21,9 +20,9 @@ import (
 type Options struct {
 	Engine *orchestrator.Engine
 	Runner Runner
-	// Dir holds the only agents that the server starts.
-	Dir string
-	// Token is what every request must show.
+	// Agents are the only ones that the server starts.
+	Agents Catalog
+	// Token is what every request must show. Without one, all are refused.
 	Token string
 	// Metrics answers /metrics.
 	Metrics http.Handler
@@ -33,24 +32,16 @@ type Options struct {
 // Server is the page and the API.
 type Server struct {
 	Options
-	agents   catalog
 	feeds    feeds
 	creating singleflight.Group // by the id that was asked for
 	handler  http.Handler
 }
 
-// New returns a Server, if its folder can be read.
-func New(options Options) (*Server, error) {
-	if options.Token == "" {
-		return nil, errors.New("the server needs a token")
-	}
-	agents, err := openCatalog(options.Dir)
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{Options: options, agents: agents, feeds: feeds{engine: options.Engine}}
+// New returns a Server.
+func New(options Options) *Server {
+	s := &Server{Options: options, feeds: feeds{engine: options.Engine}}
 	s.handler = s.guard(s.route(append(s.apiRoutes(), s.pageRoutes()...)))
-	return s, nil
+	return s
 }
 
 // handler answers a request, or returns why it cannot before it has written anything.

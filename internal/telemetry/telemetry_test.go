@@ -1,0 +1,230 @@
+package telemetry
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
+	"go.uber.org/goleak"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
+)
+
+func TestMain(m *testing.M) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "OTEL_") || name == "TRACEPARENT" {
+			_ = os.Unsetenv(name)
+		}
+	}
+	goleak.VerifyTestMain(m)
+}
+
+// Every text that a model or a person writes here holds the word "private".
+const team = `
+goal: A private goal
+models: {m: {provider: custom, model: scripted, price: {input: 1000, output: 2000}}}
+presets:
+  lead: {script: ["[task]A private title | role: writer[/task]", "[task finish]A private answer[/task]"]}
+  writer: {tools: [read_file], script: [{tool: read_file, args: {path: private.txt}}, "[task done]A private result[/task]"]}
+  critic: {model: m}
+planner: lead
+roles: {writer: {validator: [critic, human]}}
+`
+
+// critic is a scripted model that rejects once.
+type critic struct{ calls int }
+
+func (c *critic) Complete(context.Context, presets.Request) (presets.Reply, error) {
+	verdict := []string{"reject", "approve"}[min(c.calls, 1)]
+	c.calls++
+	return presets.Reply{Text: "[task " + verdict + "]A private note[/task]", Usage: &presets.Usage{Input: 300, Output: 100}}, nil
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// work takes a run up to a person's verdict, and then to its end.
+func work(t *testing.T, observe func(orchestrator.Event)) {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "team.yaml"), []byte(team), 0o600))
+	agent, err := config.Load(filepath.Join(dir, "team.yaml"))
+	must(t, err)
+	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{
+		DB: filepath.Join(dir, "runs.db"), OnEvent: observe, Models: map[string]presets.Model{"scripted": &critic{}},
+	})
+	must(t, err)
+	defer engine.Close()
+	_, err = engine.Run(t.Context(), agent, orchestrator.RunOptions{ID: "r", Dir: dir})
+	must(t, err)
+	_, err = engine.Edit(t.Context(), "r", orchestrator.Edit{Op: orchestrator.EditApprove, Task: 1})
+	must(t, err)
+	_, err = engine.Resume(t.Context(), "r", orchestrator.ResumeOptions{})
+	must(t, err)
+}
+
+// collect returns the spans that a loopback collector gets of a run, and all the bytes that it got.
+func collect(t *testing.T) (spans []*otlp.Span, wire string) {
+	t.Helper()
+	var mutex sync.Mutex
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		var data otlp.TracesData
+		if err := proto.Unmarshal(body, &data); err != nil || r.URL.Path != "/v1/traces" {
+			t.Error(r.URL, err)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		wire += string(body)
+		for _, resource := range data.ResourceSpans {
+			for _, scope := range resource.ScopeSpans {
+				spans = append(spans, scope.Spans...)
+			}
+		}
+	}))
+	defer collector.Close()
+	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
+	tracer, err := StartTracing(t.Context(), "test", func(err error) { t.Error(err) })
+	must(t, err)
+	work(t, tracer.Observe)
+	tracer.Close(t.Context())
+	mutex.Lock()
+	defer mutex.Unlock()
+	return spans, wire
+}
+
+func outline(spans []*otlp.Span, parent []byte, indent string) (lines []string) {
+	for _, span := range spans {
+		if slices.Equal(span.ParentSpanId, parent) {
+			line := indent + span.Name
+			if span.Status.GetCode() == otlp.Status_STATUS_CODE_ERROR {
+				line += " (error)"
+			}
+			lines = slices.Concat(lines, []string{line}, outline(spans, span.SpanId, indent+"  "))
+		}
+	}
+	return lines
+}
+
+func TestARunBecomesATreeOfSpansWithoutText(t *testing.T) {
+	spans, wire := collect(t)
+	want := []string{
+		"invoke_agent",
+		"  chat scripted",
+		"  task (error)",
+		"    chat scripted",
+		"    execute_tool read_file (error)",
+		"    chat scripted",
+		"    chat scripted",
+		"  task",
+		"    chat scripted",
+		"    chat scripted",
+		"invoke_agent",
+		"  chat scripted",
+	}
+	if diff := cmp.Diff(want, outline(spans, nil, "")); diff != "" {
+		t.Error(diff)
+	}
+	if strings.Contains(wire, "private") {
+		t.Errorf("text was sent: %q", wire)
+	}
+	var critics []string
+	for _, span := range spans {
+		got := map[string]string{}
+		for _, a := range span.Attributes {
+			got[a.Key] = a.Value.GetStringValue()
+			if n := a.Value.GetIntValue(); n != 0 {
+				got[a.Key] = fmt.Sprint(n)
+			}
+		}
+		if got["baton.preset"] == "critic" {
+			critics = append(critics, fmt.Sprintln(got["gen_ai.operation.name"], got["gen_ai.provider.name"], got["gen_ai.request.model"],
+				got["gen_ai.conversation.id"], got["gen_ai.usage.input_tokens"], got["gen_ai.usage.output_tokens"]))
+		}
+	}
+	if diff := cmp.Diff(slices.Repeat([]string{"chat custom scripted r 300 100\n"}, 2), critics); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheStandardVariablesApply(t *testing.T) {
+	const traceID = "0af7651916cd43dd8448eb211c80319c"
+	t.Setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "true")
+	t.Setenv("OTEL_SERVICE_NAME", "nightly-reports")
+	t.Setenv("TRACEPARENT", "00-"+traceID+"-b7ad6b7169203331-01")
+	spans, wire := collect(t)
+	for _, text := range []string{"nightly-reports", "A private title", "A private result", "private.txt"} {
+		if !strings.Contains(wire, text) {
+			t.Errorf("%q was not sent", text)
+		}
+	}
+	for _, span := range spans {
+		if got := fmt.Sprintf("%x", span.TraceId); got != traceID {
+			t.Errorf("%s is in trace %s", span.Name, got)
+		}
+	}
+}
+
+func TestNothingIsSetUpUnlessAskedFor(t *testing.T) {
+	const endpoint = "OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:1 "
+	for variables, says := range map[string]string{
+		"":                                     "<nil>",
+		"OTEL_SERVICE_NAME=x":                  "<nil>",
+		endpoint + "OTEL_SDK_DISABLED=TRUE":    "<nil>",
+		endpoint + "OTEL_TRACES_EXPORTER=none": "<nil>",
+		"OTEL_TRACES_EXPORTER=zipkin":          "only otlp",
+		endpoint + "OTEL_EXPORTER_OTLP_PROTOCOL=grpc": "HTTP only",
+		"OTEL_EXPORTER_OTLP_ENDPOINT=127.0.0.1:1":     "must start with http",
+	} {
+		t.Run(variables, func(t *testing.T) {
+			for variable := range strings.FieldsSeq(variables) {
+				name, value, _ := strings.Cut(variable, "=")
+				t.Setenv(name, value)
+			}
+			if tracer, err := StartTracing(t.Context(), "test", nil); tracer != nil || !strings.Contains(fmt.Sprint(err), says) {
+				t.Error(tracer, err)
+			}
+		})
+	}
+}
+
+func TestMetricsCountARun(t *testing.T) {
+	metrics, scrape := NewMetrics(), httptest.NewRecorder()
+	work(t, metrics.Observe)
+	metrics.ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), "GET", "/metrics", nil))
+	text := scrape.Body.String()
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	_, err := parser.TextToMetricFamilies(strings.NewReader(text))
+	must(t, err)
+	for _, line := range []string{
+		`baton_runs_total{status="running"} 2`, `baton_runs_total{status="done"} 1`, `baton_runs_total{status="failed"} 0`,
+		`baton_calls_total{model="scripted",outcome="ok",provider="custom"} 2`,
+		`baton_tokens_total{model="scripted",provider="custom",type="input"} 600`,
+		`baton_cost_total{model="scripted",provider="custom"} 1`,
+		`baton_call_duration_seconds_count{model="scripted",provider="custom"} 2`,
+		`baton_task_attempts_total{outcome="failed"} 1`, `baton_tool_calls_total{outcome="failed"} 1`, `baton_questions_total 1`,
+	} {
+		if !strings.Contains(text, line+"\n") {
+			t.Errorf("%s is missing from:\n%s", line, text)
+		}
+	}
+}

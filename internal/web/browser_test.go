@@ -1,0 +1,194 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// browser is headless Chromium, let in by the server's link.
+type browser struct {
+	*fixture
+	tab context.Context
+}
+
+func newBrowser(t *testing.T) *browser {
+	t.Helper()
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("chromium is not on PATH")
+	}
+	f := newFixture(t)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium will not start as root with its sandbox
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	tab, closeTab := chromedp.NewContext(ctx)
+	b, console, read := &browser{f, tab}, chromedp.Console(tab), make(chan struct{})
+	go func() {
+		defer close(read)
+		for message, err := range console {
+			if err != nil {
+				return
+			} else if message.IsException() || message.Source == "security" {
+				t.Errorf("in the browser: %s", message)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		closeTab()
+		quit()
+		cancel()
+		<-read
+	})
+	b.visit("/?token=" + testToken)
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	b.must(chromedp.Do(b.tab, steps...))
+}
+
+func (b *browser) visit(path string) {
+	b.Helper()
+	b.do(chromedp.Navigate(b.url + path))
+}
+
+func (b *browser) value(expression string) string {
+	b.Helper()
+	text, err := chromedp.Run(b.tab, chromedp.Evaluate[string]("String("+expression+")"))
+	b.must(err)
+	return text
+}
+
+// see waits until an element holds a text.
+func (b *browser) see(selector, text string) {
+	b.Helper()
+	holds := fmt.Sprintf("document.querySelector(%s)?.textContent.includes(%s)", quote(selector), quote(text))
+	if _, err := chromedp.Run(b.tab, chromedp.Poll[bool](holds, chromedp.WithPollingMutation())); err != nil {
+		b.Fatalf("%s never showed %q: %v\n%s", selector, text, err, b.value("document.body.innerText"))
+	}
+}
+
+func (b *browser) typeInto(selector, keys string) {
+	b.Helper()
+	b.do(chromedp.SendKeys(chromedp.CSS(selector), keys))
+}
+
+func TestBrowserWatchesAndSteersARun(t *testing.T) {
+	const markup = `<img src=x onerror="document.title='run'"><b>bold</b>`
+	b := newBrowser(t)
+	b.equal(b.value("location.search + document.cookie"), "")
+
+	b.visit("/new?agent=reviewed.yaml")
+	b.typeInto(`[name="inputs.topic"]`, "tides")
+	b.typeInto("[name=id]", "r"+kb.Enter)
+	b.do(chromedp.WaitVisible(chromedp.CSS("#task-1.in_progress")))
+	b.see("#brief", "About tides")
+	b.see("#calls", "writer")
+
+	// An update comes while a title is half typed.
+	b.typeInto("#add [name=title]", markup[:10])
+	b.answer("<u>first</u>")
+	b.see(".question", "<u>first</u>")
+	b.see("#status", "paused")
+	b.equal(b.value("[document.activeElement.name, document.activeElement.value]"), "title,"+markup[:10])
+	b.equal(b.value("document.querySelector('#resume')"), "null")
+	b.do(chromedp.KeyEvent(markup[10:] + kb.Enter))
+	b.see("#task-2", markup)
+	b.see("#plan h3:last-of-type", "Added by you")
+	b.see("#node-2", markup)
+	b.equal(b.value("[document.querySelector('main img, main u'), document.activeElement.name, document.activeElement.value]"), ",title,")
+
+	// By keyboard alone: past Approve to Reject, which wants a note.
+	b.typeInto(".question textarea", kb.Tab+kb.Tab+kb.Enter)
+	b.see(".question .refusal", "needs a note")
+	b.typeInto(".question textarea", "Name the moon"+kb.Tab+kb.Tab+kb.Enter)
+	b.answer("second")
+	b.see(".question", "second")
+	b.equal(b.value("document.querySelectorAll('.question').length"), 1)
+	b.do(chromedp.Click(chromedp.CSS(".question .approve")))
+	b.answer("third")
+	b.see(".question", "third")
+
+	b.visit("/inbox")
+	b.see(".tally", "1")
+	b.do(chromedp.Click(chromedp.CSS(".question .approve")))
+	b.see("main", "Nothing waits for you")
+	b.equal(b.await("r", "done").get("answer"), "second")
+
+	b.visit("/runs/r/tasks/1")
+	b.see("#attempt-1", "<u>first</u>")
+	b.see("#attempt-1 + .remarks", "Name the moon")
+	b.see("#attempt-1 + .remarks + #attempt-2", "second")
+	b.do(chromedp.Click(chromedp.CSS(".call:last-child a")), chromedp.WaitVisible(chromedp.CSS("#saw")))
+	b.see("#saw", "Name the moon")
+}
+
+func TestBrowserKeepsANoteWhoseQuestionWasAnsweredElsewhere(t *testing.T) {
+	b := newBrowser(t)
+	b.start("reviewed.yaml", "r", `"topic": "x"`)
+	b.answer("first")
+	b.visit("/runs/r")
+	b.typeInto(".question textarea", "Looks right")
+	b.ask(200, "POST /api/runs/r/tasks/1/reject", `{"note": "no"}`)
+	b.answer("second")
+	b.see(".question:not([data-stale])", "second")
+	b.equal(b.value("document.activeElement.value"), "Looks right")
+	b.do(chromedp.KeyEvent(kb.Tab + kb.Enter))
+	b.see(".refusal", "answered already")
+
+	b.value("window.confirm = () => true")
+	b.do(chromedp.Click(chromedp.CSS("#cancel")))
+	b.see("#status", "cancelled")
+}
+
+func TestBrowserRetriesRemovesAndResumes(t *testing.T) {
+	b := newBrowser(t)
+	b.write("agents/poor.yaml", quick+"limits: {calls: 1}")
+	b.start("poor.yaml", "r", `"word": "bad"`)
+	b.visit("/runs/r")
+	b.do(chromedp.Click(chromedp.CSS("#retry-1")))
+	b.see("#resume", "budget")
+	b.do(chromedp.Click(chromedp.CSS("#resume summary")))
+	b.typeInto(`[name="limits.calls"]`, "5"+kb.Enter)
+	b.see("#status", "failed")
+	b.see("#task-1", "2 attempts")
+	b.value("window.confirm = () => true")
+	b.do(chromedp.Click(chromedp.CSS("#remove-1")))
+	b.see("#plan", "There is no task")
+}
+
+func TestBrowserFitsAPhoneInLightAndDark(t *testing.T) {
+	b := newBrowser(t)
+	b.seedBatch("b", 10)
+	b.start("reviewed.yaml", "r", `"topic": "x"`)
+	b.answer(strings.Repeat("unbroken", 50))
+	b.await("r", "paused")
+	b.do(chromedp.EmulateViewport(360, 700))
+	grounds := map[string]bool{}
+	for _, scheme := range []string{"light", "dark"} {
+		_, err := chromedp.Call(b.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+		})
+		b.must(err)
+		for _, path := range []string{"/", "/inbox", "/new", "/batches", "/batches/b", "/runs/r", "/runs/r/tasks/1", "/runs/r/turns/3"} {
+			b.visit(path)
+			b.equal(path+b.value("[document.documentElement.scrollWidth <= innerWidth, document.title.startsWith('(1)')]"), path+"true,true")
+		}
+		grounds[b.value("getComputedStyle(document.body).backgroundColor")] = true
+	}
+	b.equal(len(grounds), 2)
+}
