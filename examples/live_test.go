@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/baton/baton/config"
@@ -55,7 +56,7 @@ func TestLiveGoals(t *testing.T) {
 	for name, provider := range map[string]string{"grammar": config.LlamaCpp, "free": config.OpenAI} {
 		t.Run(name, func(t *testing.T) {
 			var s score
-			for _, goal := range goals {
+			for i, goal := range goals {
 				agent, err := config.Loader{Overrides: config.Overrides{Goal: goal, Model: "llamacpp/live"}}.Load("quarterly-report/agent.yaml")
 				if err != nil {
 					t.Fatal(err)
@@ -65,15 +66,15 @@ func TestLiveGoals(t *testing.T) {
 					Params: map[string]any{"temperature": 0.3, "seed": 1, "repeat_penalty": 1.1},
 				}
 				agent.Limits.Calls = 60
-				s.add(t, engine, agent, provider == config.LlamaCpp)
+				t.Run(strconv.Itoa(i+1), func(t *testing.T) { s.add(t, engine, agent, provider == config.LlamaCpp) })
 			}
 			t.Logf("%d of %d runs done; %d of %d first replies accepted; of %d replies, %d cut off and %d more ill-formed",
-				s.done, len(goals), s.firstReplies-s.firstCorrected, s.firstReplies, s.replies, s.cutOff, s.illFormed)
+				s.done, s.runs, s.firstReplies-s.firstCorrected, s.firstReplies, s.replies, s.cutOff, s.illFormed)
 		})
 	}
 }
 
-type score struct{ done, firstReplies, firstCorrected, replies, cutOff, illFormed int }
+type score struct{ runs, done, firstReplies, firstCorrected, replies, cutOff, illFormed int }
 
 func (s *score) add(t *testing.T, engine *orchestrator.Engine, agent *config.Agent, grammar bool) {
 	t.Helper()
@@ -84,7 +85,7 @@ func (s *score) add(t *testing.T, engine *orchestrator.Engine, agent *config.Age
 	if err != nil || result.Halt != nil {
 		t.Fatal(err, result)
 	}
-	if result.Status == orchestrator.Done {
+	if s.runs++; result.Status == orchestrator.Done {
 		s.done++
 	}
 	for turn, err := range engine.Turns(t.Context(), result.Run) {

@@ -14,7 +14,7 @@ type EventKind string
 const (
 	// EventStatus: the run has a new Status, for the reason in Text.
 	EventStatus EventKind = "status"
-	// EventAsk: work on a goal began. Text is a chat's message, and empty for the agent's own goal.
+	// EventAsk: work on a goal began. Text is that goal, or a chat's message.
 	EventAsk EventKind = "ask"
 	// EventChange: the board changed. Applying each Change to an empty tasks.Board mirrors the plan.
 	// Title is that of the task.

@@ -105,7 +105,7 @@ func (v *view) observe(e rules.Event, call rules.Call) {
 		v.changed = true
 		v.add(Event{Kind: EventChange, Task: change.ID, Change: &change})
 	case rules.Began:
-		v.add(Event{Kind: EventAsk, Text: e.Text})
+		v.add(Event{Kind: EventAsk, Text: v.state.Goal()})
 	case rules.Answered:
 		v.reportPlan()
 		v.add(Event{Kind: EventAnswer, Text: e.Text})

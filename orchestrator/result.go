@@ -122,7 +122,7 @@ func (v *view) Result() *Result {
 			r.Questions = append(r.Questions, v.question(c))
 		}
 	}
-	if r.Status == Paused {
+	if r.Status == Paused && !s.Unasked() {
 		if len(r.Questions) > 0 {
 			r.Error = strings.TrimPrefix(strings.TrimRight(s.Cause, ".")+"; "+v.engine.howToAnswer(r.Questions), "; ")
 		}

@@ -47,9 +47,6 @@ func (d *draft) end(reply string) {
 // settled is the reply so far, less an end that may be the start of a tag or half a character.
 func (d *draft) settled() string {
 	text := d.text.String()
-	if d.startsThinking && !strings.Contains(strings.ToLower(text), "</think") {
-		return ""
-	}
 	from := max(0, len(text)-longestTag)
 	from += strings.LastIndexAny(text[from:], "]>］】\n") + 1
 	if open := strings.IndexAny(text[from:], "[<［【"); open >= 0 {
@@ -58,6 +55,9 @@ func (d *draft) settled() string {
 	text = strings.TrimRight(text, `*\`)
 	// The parser takes a <think> in the middle of a line for prose until it is closed.
 	lower := strings.ToLower(text)
+	if d.startsThinking && !strings.Contains(lower, "</think") {
+		return ""
+	}
 	if open := strings.LastIndex(lower, "<think"); open > strings.LastIndex(lower, "</think") && len(lower) == len(text) {
 		text = text[:open]
 	}

@@ -62,7 +62,7 @@ func (f *follower) saved(e orchestrator.Event) {
 		}
 	case e.Kind == orchestrator.EventAsk:
 		f.planned = false
-		if text := cmp.Or(e.Text, f.goal()); text != "" {
+		if text := strings.TrimSpace(e.Text); text != "" {
 			f.tell(Asked, text)
 		}
 	case e.Kind == orchestrator.EventAnswer && e.Text != "":
@@ -97,14 +97,6 @@ func describeEdit(e orchestrator.Event) string {
 		line += fmt.Sprintf(" task %d", e.Task)
 	}
 	return strings.TrimSuffix(line+": "+term.Line(cmp.Or(e.Edit.Title, e.Title), 200), ": ")
-}
-
-// goal is the agent's goal, unless it holds placeholders, which only the rules can fill.
-func (f *follower) goal() string {
-	if strings.Contains(f.agent.Goal, "[[") {
-		return ""
-	}
-	return strings.TrimSpace(f.agent.Goal)
 }
 
 func (f *follower) endDraft(kind Kind, text string) {

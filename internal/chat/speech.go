@@ -25,8 +25,7 @@ func (s *Speech) Take() (text string, fresh bool) {
 	}
 	s.news = false
 	visible := s.draft.ofSolo()
-	halfClosed := s.draft.startsThinking && visible == strings.TrimSpace(s.draft.settled())
-	if halfClosed || !strings.HasPrefix(visible, s.shown) {
+	if !strings.HasPrefix(visible, s.shown) {
 		return "", false // Finish sorts it out
 	}
 	return s.reach(visible)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -17,11 +18,17 @@ import (
 
 func (m *model) completeChat(ctx context.Context, request presets.Request) (presets.Reply, error) {
 	reader := &chatReader{owner: m.owner(chatAPI), draft: wire.Draft{OnText: request.OnText}, tools: len(request.Tools) > 0}
-	return m.endpoint.Call(ctx, reader, func(ctx context.Context) (response *http.Response, err error) {
+	params := m.chatParams(request)
+	reply, err := m.endpoint.Call(ctx, reader, func(ctx context.Context) (response *http.Response, err error) {
 		// The SDK's own stream knows only OpenAI's dialect, so the response is read here.
-		err = m.chat.NewStreaming(ctx, m.chatParams(request), option.WithResponseInto(&response)).Err()
+		err = m.chat.NewStreaming(ctx, params, option.WithResponseInto(&response)).Err()
 		return response, err
 	})
+	// A server that has ignored the grammar, or was given the author's own, gets no such help.
+	if _, sent := params.ExtraFields()["grammar"]; sent && m.Params["grammar"] == nil && !reply.CutOff && strings.HasPrefix(reply.Text, "[task") {
+		reply.Text = grammar.Close(reply.Text)
+	}
+	return reply, err
 }
 
 func (m *model) chatParams(request presets.Request) sdk.ChatCompletionNewParams {

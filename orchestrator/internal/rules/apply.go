@@ -148,7 +148,7 @@ func (s *State) applyChange(c tasks.Change) error {
 	}
 	switch {
 	case c.Op == tasks.Complete || c.Op == tasks.Fail:
-		s.work.news = append(s.work.news, c.ID)
+		s.work.news, s.work.progressed = append(s.work.news, c.ID), true
 		if c.Op == tasks.Fail {
 			s.work.failed = append(s.work.failed, c.ID)
 		}

@@ -36,8 +36,8 @@ type arguments struct {
 func readArguments(call presets.ToolCall) (arguments, error) {
 	var args arguments
 	err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(call.Args), "{}")), &args)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return args, fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return args, fmt.Errorf("%q cannot be a JSON %s", cmp.Or(mismatch.Field, "arguments"), mismatch.Value)
 	} else if err != nil {
 		return args, fmt.Errorf("the arguments are not a valid JSON object: %w", err)
 	}

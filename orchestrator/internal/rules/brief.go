@@ -34,8 +34,8 @@ func (s *State) brief(w *waking) {
 	} else {
 		s.briefOnTask(w, s.Board.Get(w.task))
 	}
-	if len(w.preset.Command) == 0 {
-		p.paragraph(s.prompting(w, ""))
+	if closing := s.closing(w); closing != "" {
+		p.paragraph(closing)
 	}
 }
 

@@ -177,3 +177,10 @@ func (s *State) Inputs() map[string]string {
 	}
 	return inputs
 }
+
+// Goal is what the run is working on: the agent's goal with its inputs filled in, or a chat's ask.
+func (s *State) Goal() string { return s.work.goal }
+
+// Unasked reports a chat that has had no message, such as a board that outside agents keep. Resuming
+// it would do nothing.
+func (s *State) Unasked() bool { return !s.work.begun }

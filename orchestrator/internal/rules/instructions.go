@@ -16,24 +16,28 @@ import (
 
 var seatNames = map[Seat]string{Planner: "planner", Solo: "agent", Worker: "role", Validator: "validator"}
 
-// blanks name the text of each command. The examples show them between angle brackets.
+// blanks name the text of each command.
 var blanks = map[parser.Verb]string{
 	parser.Create: "title", parser.Finish: "answer", parser.Done: "result", parser.Fail: "reason", parser.Reject: "feedback",
 }
+
+// dots stand for a command's text in examples. Small models copy an example whatever it holds, and
+// a copy of these can be told from a result, which a copy of a sample text cannot.
+const dots = "…"
 
 var tagInstructions = map[Seat]string{
 	Planner: `You plan, and the roles do the work. Create the few tasks that the goal needs, a line each:
 [task]<title> | role: <role> | <what to do>[/task]
 Tasks run in order, and each is given the earlier results. To run tasks side by side, put after: <ids> or after: none as a field after the role.
-You will be told the results. Then end with the complete answer to the goal:
-[task finish]<answer>[/task]`,
-	Worker: `Do your task, and put the complete result inside the command. Nothing outside it is kept.
-[task done]<id> | <result>[/task]
-Only if it cannot be done:
-[task fail]<id> | <reason>[/task]`,
-	Validator: `Judge whether the result does what its task asks. Give one verdict:
+You will be told the results. Then, or if the goal needs no work, give the complete answer in place of the dots:
+[task finish]…[/task]`,
+	Worker: `Do your task, and put the complete result in place of the dots. Nothing outside the command is kept.
+[task done]<id> | …[/task]
+Only if it cannot be done, say why:
+[task fail]<id> | …[/task]`,
+	Validator: `Judge whether the result does what its task asks. Approve it, or say what must change in place of the dots:
 [task approve]<id>[/task]
-[task reject]<id> | <feedback>[/task]`,
+[task reject]<id> | …[/task]`,
 }
 
 var toolInstructions = map[Seat]string{
@@ -101,7 +105,22 @@ func (s *State) product(w *waking) string {
 	return "result"
 }
 
-// prompting closes a message: it shows the valid call that the preset most likely needs now. For a
+// closing ends the first message of a waking. Where a grammar enforces the form, the examples are
+// left out: a small model would only copy them.
+func (s *State) closing(w *waking) string {
+	switch {
+	case len(w.preset.Command) > 0:
+		return ""
+	case !w.preset.hasGrammar || s.repliesBare(w):
+		return s.prompting(w, "")
+	case w.seat != Planner:
+		return ""
+	}
+	lines := strings.Split(s.prompting(w, ""), "\n")
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "[task") }), "\n")
+}
+
+// prompting shows the valid call that the preset most likely needs now. For a
 // correction, about is the command that was at fault.
 func (s *State) prompting(w *waking, about parser.Verb) string {
 	id := strconv.Itoa(w.task)
@@ -111,10 +130,10 @@ func (s *State) prompting(w *waking, about parser.Verb) string {
 	case s.repliesBare(w):
 		return "Reply with the " + s.product(w) + " alone."
 	case w.seat == Worker:
-		return "Reply in this form:\n" + example(w, parser.Done, id, "", "<result>")
+		return "Reply with your result, as " + example(w, parser.Done, id, "", dots)
 	case w.seat == Validator:
-		return "If the result will do, reply:\n" + example(w, parser.Approve, id, "", "") +
-			"\nIf not:\n" + example(w, parser.Reject, id, "", "<feedback>")
+		return "Reply " + example(w, parser.Reject, id, "", dots) + " with what must change, or if the result will do, " +
+			example(w, parser.Approve, id, "", "")
 	default:
 		return s.promptPlanner(w, about)
 	}
@@ -123,7 +142,7 @@ func (s *State) prompting(w *waking, about parser.Verb) string {
 func (s *State) promptPlanner(w *waking, about parser.Verb) string {
 	role := s.roleNames[0]
 	create := example(w, parser.Create, "", role, "<what to do>")
-	finish := example(w, parser.Finish, "", "", "<answer>")
+	finish := example(w, parser.Finish, "", "", dots)
 	var advice []string
 	for _, t := range firstOf(s.Board.Active()) {
 		if t.Role == "" {
@@ -132,16 +151,19 @@ func (s *State) promptPlanner(w *waking, about parser.Verb) string {
 		}
 	}
 	for t := range s.Board.Blockers() {
+		if !slices.Contains(s.work.failed, t.ID) {
+			continue // it belongs to an earlier ask
+		}
 		id := strconv.Itoa(t.ID)
 		if t.Retriable() {
-			advice = append(advice, "To try a failed task again:\n"+example(w, parser.Retry, id, t.Role, "<new guidance>"))
+			advice = append(advice, "To try a failed task again, with new guidance:\n"+example(w, parser.Retry, id, t.Role, dots))
 		}
-		advice = append(advice, "To go on without it:\n"+example(w, parser.Skip, id, "", "<why>"))
+		advice = append(advice, "To go on without it, and say why:\n"+example(w, parser.Skip, id, "", dots))
 		break
 	}
 	switch {
-	case s.Board.NextID() == s.work.firstID:
-		advice = append(advice, "Create the tasks now, in this form:\n"+create)
+	case s.untouched() && s.Board.Counts().Open == 0:
+		advice = append(advice, "Create the tasks now:\n"+create)
 		if about != "" {
 			advice = append(advice, "A goal that needs no work is answered with:\n"+finish)
 		}

@@ -45,7 +45,7 @@ func (s *State) plannerActs(w *waking, commands []parser.Command, prose string) 
 	case len(changes) > 0 || s.canGoOn() || w.stale:
 		s.emit(Event{Kind: Rested})
 		return nil
-	case len(commands) > 0 || prose == "" || s.Board.Counts().Open > 0 || s.Board.NextID() == s.work.firstID:
+	case len(commands) > 0 || prose == "" || s.Board.Counts().Open > 0 || s.untouched():
 		return s.deadlock()
 	}
 	return s.checkAnswer(w, answer, 0)
@@ -58,6 +58,9 @@ func (s *State) wakeAfresh() {
 	s.summon()
 }
 
+// untouched reports that no task has been created or has ended for the goal at hand.
+func (s *State) untouched() bool { return s.Board.NextID() == s.work.firstID && !s.work.progressed }
+
 // deadlock is the fault of a reply that neither changes the plan nor ends the run when nothing can run.
 func (s *State) deadlock() *parser.Problem {
 	for t := range s.Board.Active() {
@@ -65,7 +68,7 @@ func (s *State) deadlock() *parser.Problem {
 			return &parser.Problem{Verb: parser.Assign, Reason: fmt.Sprintf("nothing can run until task %d has a role", t.ID)}
 		}
 	}
-	if s.Board.NextID() == s.work.firstID {
+	if s.untouched() {
 		return &parser.Problem{Verb: parser.Create, Reason: "it neither creates a task nor finishes with an answer"}
 	}
 	return &parser.Problem{Verb: parser.Finish, Reason: "every task is over, and it gives no answer"}
@@ -124,9 +127,9 @@ func (r *round) plan(d *tasks.Draft, commands []parser.Command) error {
 			return err
 		}
 	}
-	if open := d.Counts().Open; r.finish != nil && open > 0 {
+	if r.finish != nil && d.Counts().Open > 0 {
 		r.current = *r.finish
-		return fmt.Errorf("you cannot finish while %d tasks are open: you will be told their results", open)
+		return errors.New("you cannot finish while tasks are open: you will be told their results")
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ type preset struct {
 	prompt presets.Template
 	// contextBytes is about how much text the preset's model can take in.
 	contextBytes int
+	hasGrammar   bool
 	setup        string // what the turn key covers besides the prompt and the model
 	modelKey     string
 }
@@ -95,6 +96,8 @@ func (p *Program) compilePreset(name string, settings config.Preset) *preset {
 	}
 	if model, ok := p.Agent.Models[settings.Model]; ok {
 		compiled.contextBytes = model.ContextTokens * presets.BytesPerToken
+		compiled.hasGrammar = model.Provider == config.LlamaCpp && settings.Protocol == config.ProtocolTags &&
+			len(settings.Tools)+len(p.Agent.Skills) == 0
 	} else if len(settings.Script) > 0 {
 		compiled.modelKey = "script " + digestOf(settings.Script)
 	}

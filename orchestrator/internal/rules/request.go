@@ -53,9 +53,12 @@ func (s *State) legal(w *waking) *presets.Legal {
 			}
 		}
 	}
-	if s.Board.Counts().Open == 0 {
+	switch {
+	case s.Board.NextID() == 1 && len(s.Chat) == 0:
+		// Offered the chance, a small model finishes at once, and no role or validator ever runs.
+	case s.Board.Counts().Open == 0:
 		allow(parser.Finish)
-	} else if s.canGoOn() || len(legal.Forms) == 0 {
+	case s.canGoOn() || len(legal.Forms) == 0:
 		allow(parser.Commit)
 	}
 	return legal

@@ -38,11 +38,10 @@ func (s *State) reports(w *waking, commands []parser.Command) *parser.Problem {
 	return nil
 }
 
-// isBlank reports a command with no text, or with the one from the instructions copied in.
+// isBlank reports a command with no text, or with a placeholder for one.
 func isBlank(c parser.Command) bool {
-	blank := blanks[c.Verb]
-	return c.Text == "" || len(c.Text) <= len(blank)+len("<>.") && strings.EqualFold(strings.Trim(c.Text, "<>."), blank) &&
-		strings.HasPrefix(c.Text, "<")
+	text := strings.Trim(c.Text, dots+". \t\r\n")
+	return text == "" || strings.EqualFold(text, "<"+blanks[c.Verb]+">")
 }
 
 // submit hands a result in.

@@ -81,13 +81,14 @@ type assignment struct {
 	firstID   int    // of its tasks
 	lastFixed int    // the task whose result is the answer when there is no planner
 
-	rounds    int
-	planned   int // tasks that the planner created
-	created   map[signature]int
-	summoned  bool
-	objection string
-	failed    []int // tasks that failed an attempt; those of an earlier ask do not fail this one
-	news      []int // tasks that ended since the planner was last woken
+	rounds     int
+	planned    int // tasks that the planner created
+	created    map[signature]int
+	summoned   bool
+	progressed bool // a task has ended
+	objection  string
+	failed     []int // tasks that failed an attempt; those of an earlier ask do not fail this one
+	news       []int // tasks that ended since the planner was last woken
 }
 
 // signature is what makes two tasks the same.

@@ -106,14 +106,16 @@ func (s *State) become(status Status, cause string) {
 }
 
 func (s *State) start(start Start) {
-	if start.Held || start.Chat {
+	switch {
+	case start.Chat:
+		s.become(Paused, "it only holds a plan")
+		return
+	case start.Held:
 		s.become(Paused, "it has not started")
-	} else {
+	default:
 		s.become(Running, "")
 	}
-	if !start.Chat {
-		s.begin("")
-	}
+	s.begin("")
 }
 
 // begin starts work on the agent's goal, or on an ask, with the fixed tasks on the board.

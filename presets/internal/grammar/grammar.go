@@ -30,9 +30,9 @@ func Of(legal presets.Legal) string {
 		case "create":
 			creations = w.creations(form.IDs)
 		case "commit":
-			replies = append(replies, command(form.Verb, ""))
+			replies = append(replies, command(form.Verb, "")+then(""))
 		case "finish":
-			replies = append(replies, command(form.Verb, "text"))
+			replies = append(replies, command(form.Verb, "text")+then(""))
 		case "assign", "retry", "skip":
 			for _, id := range form.IDs {
 				if form.Verb != "assign" || len(legal.Roles) > 0 {
@@ -41,7 +41,7 @@ func Of(legal presets.Legal) string {
 			}
 		default:
 			if len(form.IDs) > 0 {
-				replies = append(replies, command(form.Verb, ids(form.IDs...)+w.afterID(form.Verb)))
+				replies = append(replies, command(form.Verb, ids(form.IDs...)+w.afterID(form.Verb))+then(""))
 			}
 		}
 	}
@@ -58,11 +58,30 @@ func Of(legal presets.Legal) string {
 	return w.String() + textRules()
 }
 
+const closer = "[/task]"
+
+// Close completes a reply that the model ended by itself under a grammar. The grammar lets it stop
+// short of the last closer, because a small model that may not stop rambles on to the token limit.
+func Close(reply string) string {
+	if strings.HasSuffix(strings.TrimSpace(reply), closer) {
+		return reply
+	}
+	return reply + closer
+}
+
 func (w *writer) rule(name string, alternatives ...string) {
 	fmt.Fprintf(w, "%s ::= %s\n", name, strings.Join(alternatives, " | "))
 }
 
-func command(verb, body string) string { return `"[task ` + verb + `]" ` + body + ` "[/task]"` }
+func command(verb, body string) string { return `"[task ` + verb + `]" ` + body }
+
+// then ends a command, after which the reply may go on with the named rule, if any.
+func then(next string) string {
+	if next == "" {
+		return ` ("` + closer + `")?`
+	}
+	return ` ("` + closer + `" ("\n" ` + next + `)?)?`
+}
 
 // afterID is the part of a command's body that follows its id.
 func (w *writer) afterID(verb string) string {
@@ -99,9 +118,9 @@ func (w *writer) creations(existing []int) string {
 			after = fmt.Sprintf(`("none" | earlier-%d (", " earlier-%d){0,%d})`, k, k, min(len(earlier)-1, 50))
 		}
 		if k+1 < count {
-			rest = fmt.Sprintf(` ("\n" create-%d)?`, k+1)
+			rest = fmt.Sprint("create-", k+1)
 		}
-		w.rule(fmt.Sprint("create-", k), `"[task]" title role (" | after: " `+after+`)? (" | " description)? "[/task]"`+rest)
+		w.rule(fmt.Sprint("create-", k), `"[task]" title role (" | after: " `+after+`)? (" | " description)?`+then(rest))
 		earlier = append(earlier, w.legal.NextID+k)
 	}
 	return "create-0"
@@ -113,9 +132,9 @@ func (w *writer) plan(edits map[int][]string, next string) string {
 	for _, id := range slices.Backward(slices.Sorted(maps.Keys(edits))) {
 		name, edit := fmt.Sprint("edit-", id), "("+strings.Join(edits[id], " | ")+")"
 		if next == "" {
-			w.rule(name, edit)
+			w.rule(name, edit+then(""))
 		} else {
-			w.rule(name, edit+` ("\n" `+next+")?", next)
+			w.rule(name, edit+then(next), next)
 		}
 		next = name
 	}

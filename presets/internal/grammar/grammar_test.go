@@ -90,6 +90,7 @@ func TestEverySentenceIsALegalReply(t *testing.T) {
 		}
 		for range 3000 {
 			reply := s.choice(s.rules["root"])
+			reply = Close(reply)
 			reading := parser.Parse(reply)
 			if reading.Problem != nil || len(reading.Commands) != strings.Count(reply, "[/task]") {
 				t.Fatalf("%q reads as %+v", reply, reading)

@@ -30,7 +30,9 @@ var textRules = sync.OnceValue(func() string {
 	w.tagless("any")
 	// The bound moves a tiny model on to the role, where it would ramble to the token limit.
 	w.rule("line", "[^"+pipes+breaks+openers+"]{0,100}")
-	w.rule("text", "[^"+blanks+pipes+openers+"] any", "any-tag")
+	// A text opens neither with the dots of an example, nor with what a small model writes when it
+	// would rather close the command at once.
+	w.rule("text", "[^"+blanks+pipes+`.\u2026\x5B<] any`, `"<" any-think-0`, `"[" [0-9{"] any`)
 	w.fieldless("description", "any")
 	w.fieldless("title", "line")
 	return w.String()
