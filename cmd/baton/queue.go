@@ -58,9 +58,10 @@ func (a *app) follow(engine *orchestrator.Engine, call func(*cluster.Client) (*o
 // otherwise. The command keeps each in memory until it is done.
 const queuedRows = 20_000
 
-// widen leaves it to the workers how many rows run at once, if the user has not said.
+// widen leaves it to the workers how many rows run at once, if the user has not said. A trial
+// with --first projects its time from the concurrency, so that stays.
 func (q queueFlag) widen(cmd *cobra.Command, options *batch.Options) {
-	if bool(q) && !cmd.Flags().Changed("concurrency") {
+	if bool(q) && !cmd.Flags().Changed("concurrency") && options.First == 0 {
 		options.Concurrency = queuedRows
 	}
 }
