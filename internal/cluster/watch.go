@@ -11,11 +11,9 @@ import (
 )
 
 const (
-	// The watch rests for leastRest, or for restFactor times as long as a look took, so that it
-	// takes a small share of the database however many runs it follows.
+	// The watch rests longer the more runs it follows, so that it takes a small share of the database.
 	leastRest  = 25 * time.Millisecond
-	mostRest   = time.Second
-	restFactor = 15
+	restPerRun = 50 * time.Microsecond
 	// headCount is how often it sees whether there are any workers.
 	headCount = 3 * time.Second
 )
@@ -49,12 +47,12 @@ func startWatch(db *postgres.DB, note func(string)) *watch {
 	w.work.Go(func() {
 		counted := time.Now()
 		for rest := leastRest; sleep(ctx, rest); {
-			began := time.Now()
-			if w.look(ctx) && time.Since(counted) > headCount {
+			followed := w.look(ctx)
+			if followed > 0 && time.Since(counted) > headCount {
 				counted = time.Now()
 				w.countWorkers(ctx)
 			}
-			rest = min(max(restFactor*time.Since(began), leastRest), mostRest)
+			rest = leastRest + time.Duration(followed)*restPerRun
 		}
 	})
 	return w
@@ -79,14 +77,14 @@ func (w *watch) join(run string, eager bool) (news <-chan update, leave func()) 
 	}
 }
 
-// look reports whether any run is followed.
-func (w *watch) look(ctx context.Context) bool {
+// look returns how many runs are followed.
+func (w *watch) look(ctx context.Context) int {
 	// Members are noted first, so that none is told of a time before its run was queued.
 	w.mutex.Lock()
 	members := maps.Clone(w.members)
 	w.mutex.Unlock()
 	if len(members) == 0 {
-		return false
+		return 0
 	}
 	standings, err := w.db.Standings(ctx, slices.Collect(maps.Keys(members)))
 	if err != nil {
@@ -107,7 +105,7 @@ func (w *watch) look(ctx context.Context) bool {
 			}
 		}
 	}
-	return true
+	return len(members)
 }
 
 func (m *member) send(u update) {

@@ -30,8 +30,8 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 				return ErrExists
 			}
 		}
-		tx.record(run.N, 0, c.Records)
-		tx.conclude(&run, c)
+		tx.record(&run, c.Records)
+		tx.conclude(c)
 		return nil
 	})
 	if err != nil {

@@ -51,8 +51,12 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 	if _, taken := s.held.LoadOrStore(id, true); taken {
 		return nil, ErrOwned
 	}
-	err = s.writer.do(func(tx *Tx) error {
-		if tx.exec("UPDATE runs SET owner = $1, epoch = epoch + 1 WHERE n = $2 AND id = $3 AND epoch = $4 AND seq = $5",
+	next := run
+	next.owner, next.epoch, next.Live = owner, run.epoch+1, true
+	step := s.step(&run, &next, nil)
+	err = s.writer.doAfter(step, func(tx *Tx) error {
+		if step != nil && !step.Made || step == nil && tx.exec(
+			"UPDATE runs SET owner = $1, epoch = epoch + 1 WHERE n = $2 AND id = $3 AND epoch = $4 AND seq = $5",
 			owner, run.N, id, run.epoch, run.Seq) == 0 {
 			return ErrOwned
 		}
@@ -62,8 +66,7 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 		s.held.Delete(id)
 		return nil, err
 	}
-	run.owner, run.epoch, run.Live = owner, run.epoch+1, true
-	return &Lease{Run: run, store: s}, nil
+	return &Lease{Run: next, store: s}, nil
 }
 
 // Append returns once the commit is on disk.
@@ -74,16 +77,14 @@ func (l *Lease) Append(c Commit) error {
 	next := l.after(c)
 	tallied := l.Batch != "" && l.Status != Running
 	var step *Step
-	if l.store.remote != nil && !tallied {
-		step = &Step{
-			Run: l.N, Epoch: l.epoch, After: l.Seq, Records: c.Records, Owner: next.owner, Updated: next.Updated.UnixMilli(), Summary: next.Summary,
-		}
+	if !tallied {
+		step = l.store.step(&l.Run, &next, c.Records)
 	}
 	err := l.store.writer.doAfter(step, func(tx *Tx) error {
 		if tallied && !l.untally(tx) || step == nil && !l.advance(tx, &next, c.Records) || step != nil && !step.Made {
 			return ErrLost
 		}
-		tx.conclude(&next, c)
+		tx.conclude(c)
 		return nil
 	})
 	if err == nil {
@@ -134,21 +135,22 @@ func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 	if l.Status != next.Status || l.Cause != next.Cause || l.Kind != next.Kind {
 		tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3 WHERE n = $4", next.Status, next.Cause, next.Kind, l.N)
 	}
-	tx.record(l.N, l.Seq, records)
+	tx.record(next, records)
 	return true
 }
 
-func (t *Tx) record(run int64, after int, records [][]byte) {
+// record adds the records that have brought a run to its row, and tallies it.
+func (t *Tx) record(run *Run, records [][]byte) {
 	for i, record := range records {
-		t.exec("INSERT INTO records (run, seq, body) VALUES ($1, $2, $3)", run, after+i+1, record)
+		t.exec("INSERT INTO records (run, seq, body) VALUES ($1, $2, $3)", run.N, run.Seq-len(records)+i+1, record)
+	}
+	if run.Batch != "" && run.Status != Running {
+		t.tally(run.N, +1)
 	}
 }
 
 // conclude writes the rest of a commit, once the run's row and records stand.
-func (t *Tx) conclude(run *Run, c Commit) {
-	if run.Batch != "" && run.Status != Running {
-		t.tally(run.N, +1)
-	}
+func (t *Tx) conclude(c Commit) {
 	for _, letter := range c.Verdicts {
 		t.exec("UPDATE inbox SET verdict = $1 WHERE n = $2", letter.Body, letter.N)
 	}

@@ -21,7 +21,8 @@ type Remote interface {
 	Exclude(tx *sql.Tx) error
 }
 
-// Step is the part that every append has: new records, and the run's row to match.
+// Step is the part that every append has: new records, and the run's row and its batch's tally to
+// match. The run must not be in that tally yet.
 type Step struct {
 	Run, Epoch int64
 	After      int // the sequence number of the run's last record so far
@@ -29,9 +30,22 @@ type Step struct {
 	Owner      string
 	Updated    int64
 	Summary
+	// Claim makes it a change of owner instead, which begins the next epoch and tallies nothing.
+	Claim bool
 
 	// Made reports that the run was still at Epoch and After.
 	Made bool
+}
+
+// step returns the Step that takes a run's row to next, or nil for a store that is not Remote.
+func (s *Store) step(run, next *Run, records [][]byte) *Step {
+	if s.remote == nil {
+		return nil
+	}
+	return &Step{
+		Run: run.N, Epoch: run.epoch, After: run.Seq, Records: records,
+		Owner: next.owner, Updated: next.Updated.UnixMilli(), Summary: next.Summary, Claim: next.epoch != run.epoch,
+	}
 }
 
 // commitRemotely takes no more writes once it has begun, as it holds locks that others wait for.

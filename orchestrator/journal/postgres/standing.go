@@ -69,27 +69,20 @@ func (db *DB) Halt(tx *journal.Tx, job Job, halt string) error {
 // Withdraw takes the waiting rows of a batch out of the queue, if they have the agent of a row that
 // has halted, and pauses them for the same cause. It returns how many they are.
 func (db *DB) Withdraw(ctx context.Context, halted Job) (n int, err error) {
-	const statement = `WITH withdrawn AS (
+	const statement = `WITH tallied AS (
 			UPDATE runs SET owner = '', epoch = runs.epoch + 1, status = first.status, cause = first.cause, kind = first.kind,
 				halt = first.halt, halted = runs.seq
 			FROM (SELECT * FROM runs WHERE id = $1 AND status = 'paused') AS first
 			WHERE runs.batch = $2 AND runs.status = 'running' AND runs.agent = first.agent AND starts_with(runs.owner, '@')
 			RETURNING runs.*
-		), tallied AS (
-			INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
-			SELECT batch, status, kind, replaced, count(*), sum(calls), sum(reused), sum(input_tokens), sum(output_tokens), sum(cost)
-				FROM withdrawn GROUP BY batch, status, kind, replaced
-			ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
-				calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused, cost = tallies.cost + excluded.cost,
-				input_tokens = tallies.input_tokens + excluded.input_tokens, output_tokens = tallies.output_tokens + excluded.output_tokens
-		), dropped AS (
+		), summed AS (` + addToTallies + `), dropped AS (
 			DELETE FROM river_job WHERE id IN (
-				SELECT job.id FROM river_job AS job WHERE state = 'available' AND queue = 'default' AND args->>'run' IN (SELECT id FROM withdrawn)
+				SELECT job.id FROM river_job AS job WHERE state = 'available' AND queue = 'default' AND args->>'run' IN (SELECT id FROM tallied)
 				FOR UPDATE OF job SKIP LOCKED)
 		)
-		SELECT count(*) FROM withdrawn`
+		SELECT count(*) FROM tallied`
 	err = db.transact(ctx, db.reader, func(tx *sql.Tx) error {
-		// Writers lock runs and then the tallies, and this statement the other way round.
+		// It locks many runs in no order, and would deadlock with the workers that claim them.
 		if err := db.Exclude(tx); err != nil {
 			return err
 		}

@@ -55,33 +55,47 @@ func (db *DB) Exclude(tx *sql.Tx) error {
 	return err
 }
 
+// addToTallies adds the runs in "tallied" to their batches' sums.
+const addToTallies = `INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
+	SELECT batch, status, kind, replaced, count(*), sum(calls), sum(reused), sum(input_tokens), sum(output_tokens), sum(cost)
+		FROM tallied GROUP BY batch, status, kind, replaced
+	ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
+		calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused, cost = tallies.cost + excluded.cost,
+		input_tokens = tallies.input_tokens + excluded.input_tokens, output_tokens = tallies.output_tokens + excluded.output_tokens`
+
 const advance = `WITH made AS (
-		UPDATE runs SET seq = s.after + s.added, owner = s.owner, updated = s.updated, calls = s.calls, reused = s.reused,
-			input_tokens = s.input_tokens, output_tokens = s.output_tokens, cost = s.cost,
-			tasks = s.tasks, open_tasks = s.open_tasks, questions = s.questions, status = s.status, cause = s.cause, kind = s.kind
+		UPDATE runs SET epoch = s.epoch + s.claim, seq = s.after + s.added, updated = s.updated, calls = s.calls, reused = s.reused,
+			input_tokens = s.input_tokens, output_tokens = s.output_tokens, tasks = s.tasks, open_tasks = s.open_tasks,
+			questions = s.questions, owner = s.owner, status = s.status, cause = s.cause, kind = s.kind, cost = s.cost
 		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[],
-				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[],
-				$13::text[], $14::text[], $15::text[], $16::text[], $17::float8[]) WITH ORDINALITY
-			AS s (n, epoch, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions,
+				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::bigint[],
+				$14::text[], $15::text[], $16::text[], $17::text[], $18::float8[]) WITH ORDINALITY
+			AS s (n, epoch, claim, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions,
 				owner, status, cause, kind, cost, step)
 		WHERE runs.n = ANY ($1) AND runs.n = s.n AND runs.epoch = s.epoch AND runs.seq = s.after
-		RETURNING s.step, s.n
+		RETURNING s.*, runs.batch, runs.replaced
 	), written AS (
 		INSERT INTO records (run, seq, body)
-		SELECT made.n, r.seq, r.body FROM unnest($18::bigint[], $19::bigint[], $20::bytea[]) AS r (step, seq, body) JOIN made USING (step)
-	)
+		SELECT made.n, r.seq, r.body FROM unnest($19::bigint[], $20::bigint[], $21::bytea[]) AS r (step, seq, body) JOIN made USING (step)
+	), tallied AS (
+		SELECT * FROM made WHERE claim = 0 AND batch <> '' AND status <> 'running'
+	), summed AS (` + addToTallies + `)
 	SELECT step FROM made`
 
 // Advance implements journal.Remote.
 func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
-	var numbers [12][]int64
+	var numbers [13][]int64
 	var texts [4][]string
 	var costs []float64
 	var ofStep, seqs []int64
 	var bodies [][]byte
 	for i, s := range steps {
+		var claim int64
+		if s.Claim {
+			claim = 1
+		}
 		for column, n := range [len(numbers)]int64{
-			s.Run, s.Epoch, int64(s.After), int64(len(s.Records)), s.Updated, int64(s.Calls), int64(s.Reused),
+			s.Run, s.Epoch, claim, int64(s.After), int64(len(s.Records)), s.Updated, int64(s.Calls), int64(s.Reused),
 			int64(s.InputTokens), int64(s.OutputTokens), int64(s.Tasks), int64(s.OpenTasks), int64(s.Questions),
 		} {
 			numbers[column] = append(numbers[column], n)

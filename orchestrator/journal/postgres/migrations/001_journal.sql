@@ -93,10 +93,10 @@ CREATE TABLE tallies (
 CREATE FUNCTION take_turns() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock(TG_RELID::bigint);
-    RETURN NULL;
+    RETURN NEW;
 END $$;
 -- +goose StatementEnd
-CREATE TRIGGER take_turns BEFORE INSERT ON tallies FOR EACH STATEMENT EXECUTE FUNCTION take_turns();
+CREATE TRIGGER take_turns BEFORE INSERT ON tallies FOR EACH ROW EXECUTE FUNCTION take_turns();
 
 -- One lease for each process that owns anything.
 CREATE TABLE leases (
