@@ -95,7 +95,7 @@ func (f *fixture) timeRun(engine *orchestrator.Engine, readers int) time.Duratio
 	var reading sync.WaitGroup
 	defer reading.Wait()
 	for range readers {
-		stream := f.send(fmt.Sprintf("GET /api/runs/%s/events", id), nil) //nolint:bodyclose // its reader closes it
+		stream := f.send(fmt.Sprintf("GET /api/runs/%s/events", id), nil)
 		reading.Go(func() {
 			defer stream.Body.Close()
 			if _, err := io.Copy(io.Discard, stream.Body); err != nil {
