@@ -131,19 +131,17 @@ func (b *Board) NextReady(allowed func(role string) bool) *Task {
 
 // update changes a task and keeps the indexes in step.
 func (b *Board) update(e *entry, change func(*Task)) {
-	before := e.Task
+	if b.undo != nil {
+		before := e.Task
+		b.onUndo(func() { b.update(e, func(t *Task) { *t = before }) })
+	}
+	wasOpen := e.open()
 	b.index(e, false)
 	change(&e.Task)
-	if e.open() != before.open() {
+	if e.open() != wasOpen {
 		b.tellDependents(e)
 	}
 	b.index(e, true)
-	b.onUndo(func() {
-		b.update(e, func(t *Task) {
-			before.place = t.place
-			*t = before
-		})
-	})
 }
 
 func (b *Board) tellDependents(e *entry) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -32,6 +33,11 @@ type exitError struct {
 func (e *exitError) Error() string { return fmt.Sprint(e.err) }
 
 func main() {
+	// Runs make much garbage and keep little, so the collector would run hundreds of times a second.
+	// This counts as kept, yet takes no memory, since it is never touched.
+	headroom := make([]byte, 16<<20)
+	defer runtime.KeepAlive(headroom)
+
 	ctx := onSignal()
 	err := newRoot(&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).ExecuteContext(ctx)
 	if err == nil {

@@ -5,10 +5,10 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"hash"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/config"
 )
@@ -41,31 +41,20 @@ func (s *State) Key(c Call, fallback string) string {
 	return key
 }
 
-func chain(previous [sha256.Size]byte, lists ...[]string) (next [sha256.Size]byte) {
-	h := chainer{Hash: sha256.New()}
-	h.Write(previous[:])
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// chain hashes lists of texts on to a digest. Lengths keep the texts apart.
+func chain(previous [sha256.Size]byte, lists ...[]string) [sha256.Size]byte {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	data := append((*buffer)[:0], previous[:]...)
 	for _, list := range lists {
 		for _, text := range list {
-			h.add(text)
+			data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
 		}
 	}
-	h.Sum(next[:0])
-	return next
-}
-
-// chainer hashes texts through a small buffer, so that no result is copied whole.
-type chainer struct {
-	hash.Hash
-	buffer [512]byte
-}
-
-func (c *chainer) add(text string) {
-	c.Write(binary.AppendUvarint(c.buffer[:0], uint64(len(text))))
-	for text != "" {
-		n := copy(c.buffer[:], text)
-		c.Write(c.buffer[:n])
-		text = text[n:]
-	}
+	*buffer = data
+	return sha256.Sum256(data)
 }
 
 // compact is the JSON of a part of an agent, all of which came from or goes to JSON.

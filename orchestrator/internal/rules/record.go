@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/baton/baton/tasks"
 )
@@ -71,7 +72,7 @@ const minSpan = 16
 
 // Encode gives a line of JSON, then the input's text as it is.
 func (r Record) Encode() ([]byte, error) {
-	r.Events = slices.Clone(r.Events)
+	defer func() { _ = r.fillSpans() }() // the spans are made here, and so are sound
 	from := 0 // events quote the input in its own order, so one pass finds them all
 	for i := range r.Events {
 		text := r.Events[i].text()
@@ -97,17 +98,23 @@ func (r Record) Encode() ([]byte, error) {
 func Decode(data []byte) (Record, error) {
 	var r Record
 	header, text, _ := bytes.Cut(data, []byte{'\n'})
-	if err := json.Unmarshal(header, &r); err != nil {
+	r.Events = make([]Event, 0, bytes.Count(header, []byte("},{"))+1)
+	// Folding a run is mostly this call, and this library makes it several times faster than the standard one.
+	if err := fastjson.Unmarshal(header, &r); err != nil {
 		return r, err
 	}
 	r.Text = string(text)
+	return r, r.fillSpans()
+}
+
+func (r *Record) fillSpans() error {
 	for i := range r.Events {
 		e := &r.Events[i]
-		if start, end := e.Span[0], e.Span[1]; start < 0 || start > end || end > len(text) {
-			return r, fmt.Errorf("an event refers to bytes %d to %d of a text of %d", start, end, len(text))
+		if start, end := e.Span[0], e.Span[1]; start < 0 || start > end || end > len(r.Text) {
+			return fmt.Errorf("an event refers to bytes %d to %d of a text of %d", start, end, len(r.Text))
 		} else if end > 0 {
 			*e.text(), e.Span = r.Text[start:end], [2]int{}
 		}
 	}
-	return r, nil
+	return nil
 }
