@@ -76,9 +76,10 @@ func (q queueFlag) runBatch(ctx context.Context, engine *orchestrator.Engine, pr
 		return nil, err
 	}
 	defer client.Close()
-	report, err := prepared.RunOn(ctx, engine, client.Rows(cluster.Terms{MaxCost: options.MaxCost, Wait: options.Wait}))
-	if report != nil && ctx.Err() != nil && !report.Complete() {
-		options.OnNote("The workers go on with the rows that are queued. The same command follows them again, and queues any others.")
+	rows := client.Rows(cluster.Terms{MaxCost: options.MaxCost, Wait: options.Wait})
+	report, err := prepared.RunOn(ctx, engine, rows)
+	if rows.Left() > 0 {
+		options.OnNote(fmt.Sprintf("The workers go on with %s, counted below as not started or paused.", term.Count(rows.Left(), "queued row")))
 	}
 	return report, err
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/baton/baton/config"
@@ -22,6 +23,7 @@ type Terms struct {
 type Rows struct {
 	client *Client
 	terms  Terms
+	left   atomic.Int64
 
 	mutex sync.Mutex
 	job   postgres.Job // what the jobs have in common, once the terms are stored
@@ -41,7 +43,7 @@ func (r *Rows) Run(ctx context.Context, agent *config.Agent, options orchestrato
 	if err != nil {
 		return nil, err
 	}
-	return (&follower{Client: r.client, id: id, onEvent: options.OnEvent}).follow(ctx)
+	return r.follow(ctx, id, 0, options.OnEvent)
 }
 
 // Resume implements batch.Runner.
@@ -58,8 +60,19 @@ func (r *Rows) Resume(ctx context.Context, id string, options orchestrator.Resum
 	if err != nil {
 		return nil, err
 	}
-	return (&follower{Client: r.client, id: id, after: stored.Seq, onEvent: options.OnEvent}).follow(ctx)
+	return r.follow(ctx, id, stored.Seq, options.OnEvent)
 }
+
+func (r *Rows) follow(ctx context.Context, id string, after int, onEvent func(orchestrator.Event)) (*orchestrator.Result, error) {
+	result, err := (&follower{Client: r.client, id: id, after: after, onEvent: onEvent}).follow(ctx)
+	if err != nil {
+		r.left.Add(1)
+	}
+	return result, err
+}
+
+// Left counts the rows that were with the workers when the batch stopped following them.
+func (r *Rows) Left() int { return int(r.left.Load()) }
 
 // open stores the terms ahead of the first row, with what the batch has cost so far.
 func (r *Rows) open(ctx context.Context, find func() (string, error)) (job postgres.Job, err error) {

@@ -150,6 +150,28 @@ func TestADeadlockFailsNoWrite(t *testing.T) {
 	}
 }
 
+func TestAFrozenTransactionHoldsNobodyUpAndIsMadeAgain(t *testing.T) {
+	address := postgrestest.URL(t)
+	frozen, other := open(t, address, postgres.Options{}), open(t, address, postgres.Options{})
+	holding, woken, ended := make(chan struct{}), make(chan struct{}), make(chan error)
+	freeze, c := sync.OnceFunc(func() { close(holding); <-woken }), turn("done", "a")
+	c.Also = func(*journal.Tx) error {
+		freeze()
+		return nil
+	}
+	go func() {
+		_, err := frozen.Create(t.Context(), journal.Identity{ID: "1", Batch: "b", Row: "1"}, []byte("agent"), c)
+		ended <- err
+	}()
+	<-holding
+	_, err := other.Create(t.Context(), journal.Identity{ID: "2", Batch: "b", Row: "2"}, []byte("agent"), turn("done", "b"))
+	close(woken)
+	must(t, errors.Join(err, <-ended))
+	if got := postgrestest.Exec(t, address, "SELECT runs FROM tallies"); got != "2" {
+		t.Errorf("the tally is %s", got)
+	}
+}
+
 func TestARestartLosesNoWriteAndNoLease(t *testing.T) {
 	server, options := postgrestest.Start(t), postgres.Options{Lease: time.Second}
 	refused(t, strings.Replace(server.URL, postgrestest.Password, "sesame", 1), "the password was refused")
