@@ -110,7 +110,7 @@ func (m *faults) answer(call modeltest.Call) modeltest.Answer {
 		m.held[key] = append(m.held[key], row)
 		return modeltest.Answer{Text: row + " " + strings.TrimPrefix(key, "key-of-") + "-held", Hold: m.gates[key]}
 	}
-	return modeltest.Answer{Text: row + " free"}
+	return modeltest.Answer{Text: row + " free", Delay: 10 * time.Millisecond} // so that rows are left for each fault
 }
 
 // hold returns once every place of a worker waits for a reply.

@@ -31,7 +31,9 @@ func batchOwner(s *suite) {
 	_, err = second.ClaimBatch(s.Context(), journal.Batch{ID: "b"})
 	s.fails(err, journal.ErrOwned)
 	batch.Notes = []byte("notes")
+	s.ok(first.SaveBatch(batch))
 	s.ok(first.ReleaseBatch(batch))
+	s.fails(first.SaveBatch(batch), journal.ErrLost)
 
 	batch, err = second.ClaimBatch(s.Context(), journal.Batch{ID: "b", Total: 3})
 	s.ok(err)

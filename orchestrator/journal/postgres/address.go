@@ -42,7 +42,7 @@ func WithoutPassword(url string) string {
 
 // errAddress never quotes the URL: where it is malformed, any part of it may be the password.
 var errAddress = errors.New("the store's URL is not valid: write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-	"and percent-encode any of @ / ? # % and space in the password, or give that in PGPASSWORD")
+	"and percent-encode any of @ / ? # & % and space in the password, or give that in PGPASSWORD")
 
 // address is a URL made ready to connect to.
 type address struct {
@@ -60,13 +60,11 @@ func parseAddress(url string) (address, error) {
 		return address{}, errAddress
 	}
 	config, err := pgx.ParseConfig(url)
-	if _, parsed := errors.AsType[*pgconn.ParseConfigError](err); parsed {
-		// Without its secrets the URL is safe to explain, if the fault lies elsewhere in it.
-		if _, err := pgx.ParseConfig(WithoutPassword(url)); err != nil && strings.Contains(url, "?") && login != "" {
+	if err != nil {
+		// A password in its usual place can be cut out for certain, and pgx may then quote the rest.
+		if _, err := pgx.ParseConfig(WithoutPassword(url)); err != nil && login != "" && !strings.Contains(url, "password=") {
 			return address{}, fmt.Errorf("the store's URL is not valid: %w", err)
 		}
-	}
-	if err != nil {
 		return address{}, errAddress
 	}
 	settings := config.RuntimeParams

@@ -52,6 +52,7 @@ func TestWrongURLsAreExplainedWithoutThePassword(t *testing.T) {
 		"postgres://127.0.0.1:1/d?user=u&password=sesame": "store postgres://u@127.0.0.1:1/d: no connection",
 		"postgres://u:sesame@127.0.0.1:1/d?sslmode=maybe": "sslmode is invalid",
 		"postgres://u:sesame@127.0.0.1:port/d":            "is not valid",
+		"postgres://u@127.0.0.1:1/d?password=a&sesame":    "percent-encode",
 		"postgres://u:sesame/d":                           "is not valid",
 		"postgres://u:1/sesame@127.0.0.1:1/d":             "percent-encode",
 		"postgres://u:open@sesame@127.0.0.1:1/d":          "percent-encode",
