@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+func chatSolo(l *lab, messages int) {
+	l.chat(object{"planner": "me", "presets": object{"me": object{"script": l.turn()}}}, messages, 1)
+}
+
+// chatTeam plans, does and reviews one task for each message.
+func chatTeam(l *lab, messages int) {
+	var script []string
+	for n := range messages {
+		script = append(script, fmt.Sprintf("[task]Step %d | role: worker[/task]", n), l.turn())
+	}
+	agent := l.team(1)
+	agent["presets"].(object)["lead"] = object{"script": script}
+	delete(agent, "limits")
+	l.chat(agent, messages, 4)
+}
+
+func (l *lab) chat(agent object, messages, turnsEach int) {
+	l.agent(agent)
+	var typed strings.Builder
+	for range messages {
+		typed.WriteString(prose(l.random, 100) + "\n")
+	}
+	cmd := l.command("chat", "agent.yaml")
+	cmd.Stdin = strings.NewReader(typed.String())
+	p := l.start(cmd).wait(0)
+	expectDone(l.baton("show", "last", "--json").output(), messages*turnsEach)
+	l.record(p.sample(messages, "message"))
+}
