@@ -29,7 +29,7 @@ func batonCommand(t *testing.T, dir string, args ...string) *exec.Cmd {
 }
 
 func TestScripts(t *testing.T) {
-	repository, err := filepath.Abs("../..")
+	root, err := filepath.Abs(repository)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("REPOSITORY", repository)
+			env.Setenv("REPOSITORY", root)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(cache))) // for the example that runs go test
 			env.Setenv("GORACE", os.Getenv("GORACE"))
 			return nil
