@@ -41,7 +41,16 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 	if r.unread["inputs"] {
 		return
 	}
-	has := a.hasInput(given)
+	has, isGiven := a.hasInput(given), (&Agent{}).hasInput(given)
+	used := a.InputNames()
+	for name := range byName(given) {
+		// Left alone, a slip would have the run paid for on the input's default.
+		meant := nearest(name, slices.DeleteFunc(slices.Clone(used), func(name string) bool { return isGiven(name) || !has(name) }))
+		isKnown := func(other string) bool { return presets.InputKey(other) == presets.InputKey(name) }
+		if meant != "" && !slices.ContainsFunc(slices.AppendSeq(slices.Clone(used), maps.Keys(a.Inputs)), isKnown) {
+			r.add(place{"inputs"}, "nothing uses the input %q; did you mean %q? If not, list it here", brief(name), brief(meant))
+		}
+	}
 	known := append(slices.Sorted(maps.Keys(given)), slices.Sorted(maps.Keys(a.Inputs))...)
 	for name, at := range a.inputUses() {
 		if has(name) || r.full() {

@@ -169,8 +169,8 @@ func TestBadStoresAreRefusedAndLeftAlone(t *testing.T) {
 func TestDamagedRecordsAreNamed(t *testing.T) {
 	for _, damage := range []string{
 		"UPDATE records SET body = 'nonsense' WHERE seq = 3",
-		`UPDATE records SET body = '{"kind":"edit","events":[{"is":"woke","task":9}]}' WHERE seq = 3`,
-		`UPDATE records SET body = '{"kind":"reply","task":1,"events":[{"span":[0,99]}]}' WHERE seq = 3`,
+		"UPDATE records SET body = replace(body, 'Result 1', 'Result 9') WHERE seq = 3",
+		"UPDATE records SET body = (SELECT body FROM records WHERE seq = 2) WHERE seq = 3",
 		"DELETE FROM records WHERE seq = 3",
 	} {
 		s := newStage(t, obedient(1, ""))
@@ -178,6 +178,9 @@ func TestDamagedRecordsAreNamed(t *testing.T) {
 		execSQL(t, s.Path(), damage)
 		_, err := get(s.another().View(t.Context(), "r"))(t).Advance(t.Context())
 		contains(t, fmt.Sprint(err), "run r is damaged at record 3")
+		if result, err := s.Run(t.Context(), s.agent(team), orchestrator.RunOptions{Reuse: "r"}); result != nil || err == nil {
+			t.Errorf("reusing it gives %+v, %v", result, err)
+		}
 	}
 }
 

@@ -53,6 +53,8 @@ func PlanTools() []presets.Tool { return rules.PlanTools() }
 const (
 	inboxPoll   = 50 * time.Millisecond
 	verdictPoll = 10 * time.Millisecond
+	// verdictPatience outlasts the lease of a dead worker.
+	verdictPatience = 30 * time.Second
 )
 
 // letter is an edit on its way to a live run, from the inbox or from this process.
@@ -152,6 +154,8 @@ func (e *Engine) editByPost(ctx context.Context, stored journal.Run, edit Edit) 
 		return v, err
 	}
 	defer func() { _ = e.store.Discard(n) }() // left behind, it only takes a little space
+	ctx, cancel := context.WithTimeoutCause(ctx, verdictPatience, errors.New("its process may be suspended"))
+	defer cancel()
 	for sleep(ctx, verdictPoll) {
 		if body, err = e.store.Verdict(ctx, n); err != nil {
 			return v, err
@@ -162,7 +166,7 @@ func (e *Engine) editByPost(ctx context.Context, stored journal.Run, edit Edit) 
 			return v, err
 		}
 	}
-	return v, fmt.Errorf("the run's owner has not answered, so the edit may or may not be applied: %w", ctx.Err())
+	return v, fmt.Errorf("the run's owner has not answered, so the edit may or may not be applied: %w", context.Cause(ctx))
 }
 
 func fromInbox(posted journal.Letter) *letter {

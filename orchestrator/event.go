@@ -51,8 +51,9 @@ const (
 // Event is something that happened in a run. Its texts come from models and users, so escape them
 // for wherever they are shown.
 type Event struct {
-	Kind EventKind `json:"kind"`
-	Run  string    `json:"run"`
+	Kind  EventKind `json:"kind"`
+	Run   string    `json:"run"`
+	Agent string    `json:"-"` // its name
 	// Seq is the number of the saved record that the event comes from. Several events share one.
 	Seq  int       `json:"seq"`
 	Time time.Time `json:"time"`

@@ -87,8 +87,8 @@ func (r *run) work(ctx context.Context) (*Result, error) {
 }
 
 func (r *run) loop(ctx context.Context) error {
-	if err := r.prepare(ctx); err != nil {
-		return err
+	if limit := r.state.Limits.Cost; limit > 0 {
+		r.budget = NewPurse(limit, r.state.Usage.Cost, "--limit cost=N")
 	}
 	for r.state.Status == rules.Running {
 		var err error

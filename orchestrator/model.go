@@ -15,11 +15,8 @@ import (
 	"github.com/baton/baton/presets"
 )
 
-// prepare sets up what the run's model calls need: its cost budget, and the replies it may reuse.
-func (r *run) prepare(ctx context.Context) error {
-	if limit := r.state.Limits.Cost; limit > 0 {
-		r.budget = NewPurse(limit, r.state.Usage.Cost, "--limit cost=N")
-	}
+// loadReuse reads the replies that the run may take from an earlier one.
+func (r *run) loadReuse(ctx context.Context) error {
 	if r.Recall != nil || r.state.Start.Reuse == "" {
 		return nil
 	}
@@ -135,15 +132,20 @@ func (r *run) completeOrFallBack(ctx context.Context, own string, request preset
 	}
 }
 
-// assumedOutput is the tokens that a reply is expected to take when no maximum is set.
-const assumedOutput = 2048
+// likelyReply is the tokens that a reply is expected to take when no maximum is set.
+const likelyReply = 2048
 
 // complete makes one call within the budgets. A fault of the request is an input, not an error.
 func (r *run) complete(ctx context.Context, model presets.Model, settings config.Model, request presets.Request) (input rules.Input, err error) {
-	estimate := presets.Usage{Input: request.Bytes() / presets.BytesPerToken, Output: cmp.Or(settings.MaxOutputTokens, assumedOutput)}
+	sent := request.Bytes() / presets.BytesPerToken
+	price := cmp.Or(settings.Price, &config.Price{})
+	quote := Quote{
+		Likely: price.Cost(presets.Usage{Input: sent, Output: cmp.Or(settings.MaxOutputTokens, likelyReply)}),
+		Most:   price.Cost(presets.Usage{Input: sent, Output: cmp.Or(settings.MaxOutputTokens, presets.LongReply)}),
+	}
 	for _, purse := range []Purse{r.budget, r.Purse} {
-		if purse != nil && settings.Price != nil {
-			settle, err := purse.Reserve(ctx, settings.Price.Cost(estimate))
+		if purse != nil && quote.Most > 0 {
+			settle, err := purse.Reserve(ctx, quote)
 			if err != nil {
 				return input, err
 			}
@@ -153,23 +155,20 @@ func (r *run) complete(ctx context.Context, model presets.Model, settings config
 	reply, err := model.Complete(ctx, request)
 	size := presets.Message{Text: reply.Text, ToolCalls: reply.ToolCalls}.Bytes()
 	switch {
-	case err != nil && presets.FaultOf(err).OfRequest():
-		return rules.Input{Kind: rules.Refused, Text: r.team.redact(err.Error())}, nil
-	case err != nil:
+	case err != nil && !presets.FaultOf(err).OfRequest():
 		return input, err
+	case err != nil:
+		input = rules.Input{Kind: rules.Refused, Text: r.team.redact(err.Error())}
+		if presets.FaultOf(err) != presets.Refused {
+			return input, nil // unlike a filtered one, it was never worked on, so it is not billed
+		}
 	case size > presets.MaxReplyBytes:
 		input = rules.Input{Kind: rules.Refused, Text: fmt.Sprintf("the reply is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
-		return input, nil
+	default:
+		input = r.team.inputOf(reply)
 	}
-	input = r.team.inputOf(reply)
-	if input.Estimated = reply.Usage == nil; input.Estimated {
-		input.Usage = presets.Usage{Input: estimate.Input, Output: size / presets.BytesPerToken}
-	} else {
-		input.Usage = *reply.Usage
-	}
-	if settings.Price != nil {
-		input.Cost = settings.Price.Cost(input.Usage)
-	}
+	input.Usage = *cmp.Or(reply.Usage, &presets.Usage{Input: sent, Output: size / presets.BytesPerToken})
+	input.Estimated, input.Cost = reply.Usage == nil, price.Cost(input.Usage)
 	return input, nil
 }
 

@@ -25,7 +25,7 @@ func (v *view) listen(observed bool) {
 }
 
 func (v *view) add(e Event) {
-	e.Seq, e.Time = v.seq+1, time.UnixMilli(v.input.At)
+	e.Agent, e.Seq, e.Time = v.team.Agent.Name, v.seq+1, time.UnixMilli(v.input.At)
 	if e.Run = v.id(); v.input.Start != nil {
 		e.Run = v.input.Start.Run
 	}

@@ -12,66 +12,89 @@ var ErrBudget = errors.New("the cost budget is spent")
 
 // Purse caps what calls may cost together, those in flight included.
 type Purse interface {
-	// Reserve sets aside what a call is expected to cost at most. It waits while other calls'
-	// reservations are in the way, and returns an error that wraps ErrBudget when the money is gone.
-	// settle is called once, with what the call did cost.
-	Reserve(ctx context.Context, most float64) (settle func(cost float64), err error)
+	// Reserve sets aside what a call may cost. It waits while other calls' reservations are in the
+	// way, and returns an error that wraps ErrBudget when the money is gone. settle is called once,
+	// with what the call did cost.
+	Reserve(ctx context.Context, quote Quote) (settle func(cost float64), err error)
+}
+
+// Quote is what a call is likely to cost, and what it may. The two differ when no
+// max_output_tokens bounds its reply.
+type Quote struct{ Likely, Most float64 }
+
+// Balance is the state of a Purse, and its rule.
+type Balance struct {
+	Limit, Spent float64
+	Reserved     float64
+	InFlight     int
+	Dearest      float64 // the cost of a call that overran its quote
+	Flag         string  // that raises the limit
+}
+
+// Grant returns what to set aside for a call that may go now. Calls go side by side only while
+// the most that they may cost fits. After that they go one at a time, while the likely cost does.
+func (b Balance) Grant(q Quote) (amount float64, granted bool, err error) {
+	// Sums of prices are not exact, and the last call that fits must not be refused for that.
+	left := b.Limit*(1+1e-9) - b.Spent
+	likely, most := max(q.Likely, b.Dearest), max(q.Most, b.Dearest)
+	if b.InFlight == 0 && likely > left {
+		return 0, false, fmt.Errorf("%w: %.4g of %.4g is used, and the next call may cost %.2g; raise it with %s",
+			ErrBudget, b.Spent, b.Limit, likely, b.Flag)
+	}
+	return most, b.InFlight == 0 || b.Reserved+most <= left, nil
 }
 
 // NewPurse returns a Purse of a limit, some of which may be spent already. Its error tells the user
 // to raise the limit with the given flag.
 func NewPurse(limit, spent float64, flag string) Purse {
-	return &purse{limit: limit, spent: spent, flag: flag, settled: make(chan struct{})}
+	return &purse{Balance: Balance{Limit: limit, Spent: spent, Flag: flag}, turn: make(chan struct{}, 1), settled: make(chan struct{}, 1)}
 }
 
 type purse struct {
-	limit float64
-	flag  string
+	turn    chan struct{} // held by the one call that asks, or waits for others to settle
+	settled chan struct{}
 
-	mutex    sync.Mutex
-	spent    float64
-	reserved float64
-	calls    int           // in flight
-	dearest  float64       // the cost of a call that overran its reservation
-	settled  chan struct{} // closed and replaced when a call ends
+	mutex sync.Mutex
+	Balance
 }
 
-func (p *purse) Reserve(ctx context.Context, most float64) (func(float64), error) {
-	// Sums of prices are not exact, and the last call that fits must not be refused for that.
-	limit := p.limit * (1 + 1e-9)
+func (p *purse) Reserve(ctx context.Context, quote Quote) (func(float64), error) {
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	for {
 		p.mutex.Lock()
-		amount, spent, settled := max(most, p.dearest), p.spent, p.settled
-		fits := spent+p.reserved+amount <= limit
-		if fits {
-			p.reserved, p.calls = p.reserved+amount, p.calls+1
+		amount, granted, err := p.Grant(quote)
+		if granted {
+			p.Reserved, p.InFlight = p.Reserved+amount, p.InFlight+1
 		}
 		p.mutex.Unlock()
-		if fits {
-			return func(cost float64) { p.settle(amount, cost) }, nil
-		}
-		if spent+amount > limit {
-			return nil, fmt.Errorf("%w: %.4g of %.4g is used, and the next call may cost %.2g; raise it with %s",
-				ErrBudget, spent, p.limit, amount, p.flag)
+		if granted || err != nil {
+			return func(cost float64) { p.settle(quote, amount, cost) }, err
 		}
 		select {
-		case <-settled:
+		case <-p.settled:
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
 }
 
-func (p *purse) settle(reserved, cost float64) {
+func (p *purse) settle(quote Quote, reserved, cost float64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.spent, p.reserved, p.calls = p.spent+cost, p.reserved-reserved, p.calls-1
-	if p.calls == 0 {
-		p.reserved = 0
+	p.Spent, p.Reserved, p.InFlight = p.Spent+cost, p.Reserved-reserved, p.InFlight-1
+	if p.InFlight == 0 {
+		p.Reserved = 0
 	}
-	if cost > reserved {
-		p.dearest = cost
+	if cost > quote.Likely {
+		p.Dearest = max(p.Dearest, cost)
 	}
-	close(p.settled)
-	p.settled = make(chan struct{})
+	select {
+	case p.settled <- struct{}{}:
+	default:
+	}
 }

@@ -97,7 +97,7 @@ const ownerDied = "the process that ran it died"
 
 // reopen sets a claimed run going.
 func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) error {
-	if err := errors.Join(r.team.ready(), r.checkLimits(limits), r.pauseIfOrphaned()); err != nil {
+	if err := errors.Join(r.team.ready(), r.checkLimits(limits), r.loadReuse(ctx), r.pauseIfOrphaned()); err != nil {
 		return refused(err)
 	}
 	if ask != nil {

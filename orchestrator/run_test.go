@@ -267,3 +267,52 @@ func TestTurnsRebuildWhatWasSent(t *testing.T) {
 	}
 	equal(t, "turns", n, 7)
 }
+
+func TestCostBudgetAllowsForLongReplies(t *testing.T) {
+	s := newStage(t, func(context.Context, string, presets.Request) (presets.Reply, error) {
+		return presets.Reply{Text: "[task done]ok[/task]", Usage: &presets.Usage{Output: 30_000}}, nil
+	})
+	const agent = `{model: m, models: {m: {provider: ollama, model: m, price: {input: 0, output: 10}}}, presets: {w: }, roles: {w: }, default_role: w,
+tasks: [{title: A, after: []}, {title: B, after: []}, {title: C, after: []}, {title: D, after: []}], limits: {%s}}`
+	for limit, calls := range map[string]int{"cost: 0.1": 1, "cost: 0.7": 2, "tokens: 1000": 1} {
+		equal(t, limit, s.run(fmt.Sprintf(agent, limit), orchestrator.RunOptions{}).Usage.Calls, calls)
+	}
+}
+
+func TestOnlyRealKeysAreBlankedOut(t *testing.T) {
+	for key, want := range map[string]string{"anything": "Ask me anything", "sk-0123456789": "Ask me [redacted]"} {
+		t.Setenv("OPENAI_API_KEY", key)
+		s := newStage(t, nil)
+		result := s.run(`{goal: Ask me `+key+`, presets: {me: {script: ["[[goal]]"]}}, planner: me}`, orchestrator.RunOptions{})
+		equal(t, "answer", result.Answer, want)
+		equal(t, "the stored goal", get(s.another().Agent(t.Context(), result.Run))(t).Goal, want)
+	}
+}
+
+func TestTurnKeysCoverFeedbackButNotItsWording(t *testing.T) {
+	s := newStage(t, func(_ context.Context, _ string, r presets.Request) (presets.Reply, error) {
+		if r.Preset == "me" {
+			return say("%s", []string{"x", "Revenue"}[len(r.Messages)/2])
+		}
+		if strings.Contains(promptOf(r), "<feedback>") {
+			return say("[task done]ok[/task]")
+		}
+		return presets.Reply{}, nil
+	})
+	const solo = `{goal: Go, model: ollama/m, presets: {me: }, planner: me, checks: [{%s: Rev}]}`
+	s.run(fmt.Sprintf(solo, "contains"), orchestrator.RunOptions{ID: "a"})
+	equal(t, "reused under another check", s.run(fmt.Sprintf(solo, "matches"), orchestrator.RunOptions{Reuse: "a"}).Usage.Reused, 1)
+
+	// The feedback of a breakdown names the limit, which no key covers.
+	const silent = `{model: ollama/m, presets: {w: }, roles: {w: }, tasks: [{title: A, role: w}], limits: {corrections: %d}}`
+	s.run(fmt.Sprintf(silent, 2), orchestrator.RunOptions{ID: "b"})
+	equal(t, "calls under another limit", s.run(fmt.Sprintf(silent, 1), orchestrator.RunOptions{Reuse: "b"}).Usage.Calls, 0)
+}
+
+func TestRoleThatCannotFetchGetsTheNewestResult(t *testing.T) {
+	long := strings.Repeat("long.", 400)
+	s := newStage(t, func(context.Context, string, presets.Request) (presets.Reply, error) { return say("%s", long) })
+	s.run(`{model: m, models: {m: {provider: ollama, model: m, context_tokens: 1000}}, presets: {w: {protocol: plain}}, roles: {w: }, default_role: w,
+tasks: [{title: A}, {title: B}]}`, orchestrator.RunOptions{})
+	contains(t, promptOf(s.requests[1]), long)
+}

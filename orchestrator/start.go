@@ -127,6 +127,11 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 	if _, err := r.step(rules.Input{Kind: rules.Started, Start: &start}); err != nil {
 		return nil, err
 	}
+	if !held {
+		if err := r.loadReuse(ctx); err != nil {
+			return nil, err
+		}
+	}
 	identity := journal.Identity{
 		ID: start.Run, Format: rules.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: t.fingerprint(),
 		Tag: options.Tag, Batch: options.Row.Batch, Row: options.Row.Key, Position: options.Row.Position,

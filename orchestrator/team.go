@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator/internal/rules"
@@ -33,8 +34,17 @@ type team struct {
 	models map[string]presets.Model
 }
 
-// minSecret keeps placeholder keys, such as "EMPTY", from being blanked out of ordinary text.
-const minSecret = 8
+// secretsOf returns the values of an agent's key variables. Stand-ins for local servers, such as
+// "EMPTY" or "not-needed", are left out, so as not to be blanked out of ordinary text.
+func secretsOf(agent *config.Agent) (secrets []string) {
+	for _, name := range agent.SecretNames() {
+		value := strings.TrimSpace(os.Getenv(name))
+		if len(value) >= 20 || len(value) >= 8 && strings.ContainsAny(value, "0123456789") && strings.ContainsFunc(value, unicode.IsLetter) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
 
 // teamOf prepares an agent, or finds it prepared.
 func (e *Engine) teamOf(agent *config.Agent) (*team, error) {
@@ -53,7 +63,8 @@ func (e *Engine) teamOf(agent *config.Agent) (*team, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := e.newTeam(body)
+	// A goal is often pasted from a log.
+	t, err := e.newTeam([]byte((&team{secrets: secretsOf(resolved)}).redact(string(body))))
 	if err == nil {
 		e.teams.put(digestOf(given), t)
 	}
@@ -97,16 +108,11 @@ func (e *Engine) newTeam(body []byte) (*team, error) {
 	}
 	t := &team{
 		Program: program, body: body, digest: digestOf(body), fingerprint: sync.OnceValue(program.Fingerprint),
-		scripts: map[string]*script.Script{},
+		scripts: map[string]*script.Script{}, secrets: secretsOf(agent),
 	}
 	for name, preset := range agent.Presets {
 		if len(preset.Script) > 0 {
 			t.scripts[name] = script.New(preset.Script)
-		}
-	}
-	for _, name := range agent.SecretNames() {
-		if secret := strings.TrimSpace(os.Getenv(name)); len(secret) >= minSecret {
-			t.secrets = append(t.secrets, secret)
 		}
 	}
 	t.ready = sync.OnceValue(func() error { return e.equip(t) })

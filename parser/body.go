@@ -98,7 +98,7 @@ func (c *Command) readBody(body string) (reason string) {
 // readID takes the id off the front of a body, where there is one.
 func (c *Command) readID(body string) (rest, reason string) {
 	head, rest, piped := cutPipe(body, maxHeadBytes)
-	ids, onlyIDs := readIDs(head)
+	ids, onlyIDs := readIDs(strings.TrimSuffix(strings.TrimSpace(head), "."))
 	switch {
 	case len(head) > maxHeadBytes || !piped && (c.HasID || c.Verb == Create):
 	case onlyIDs && len(ids) == 1:
@@ -108,36 +108,51 @@ func (c *Command) readID(body string) (rest, reason string) {
 		c.ID, c.HasID = ids[0], true
 		return strings.TrimSpace(rest), ""
 	case onlyIDs && len(ids) > 1 && (piped || c.Verb != Done):
-		return "", "a command takes one task id"
-	case piped && c.Verb != Create && strings.EqualFold(unquote(head), "id"):
+		return "", oneID
+	case piped && c.Verb != Create && strings.EqualFold(strings.TrimSpace(head), "<id>"): // copied from the instructions
 		return strings.TrimSpace(rest), ""
 	}
 	if c.Verb == Create {
 		return body, ""
 	}
 	if !c.HasID {
-		body = c.readLooseID(body)
+		body, reason = c.readLooseID(body)
 	}
-	return withoutLeadingPipe(body), ""
+	return withoutLeadingPipe(body), reason
 }
 
 // readLooseID handles a leading number without a pipe. It is the id where one is required, and
 // may as well be text where none is.
-func (c *Command) readLooseID(body string) string {
+func (c *Command) readLooseID(body string) (text, reason string) {
 	rest := cursor(body)
 	hashed := rest.take("#")
 	id, ok := rest.number()
 	if !ok {
-		return body
+		return body, ""
 	}
 	if c.Verb == Assign || c.Verb == Retry || c.Verb == Skip || c.Verb == Show {
+		if rest.continuesList() {
+			return "", oneID
+		}
 		c.ID, c.HasID = id, true
-		return strings.TrimLeft(string(rest), blanks+":,-")
+		return strings.TrimLeft(string(rest), blanks+":,-"), ""
 	}
 	if rest.skip(spaces); hashed || rest.take(": ", ":\n", "\n", "- ") {
 		c.MaybeID = id
 	}
-	return body
+	return body, ""
+}
+
+const oneID = "a command takes one task id"
+
+// continuesList reports that a further number follows, as after the 1 of "1-3" or "1, 2 and 3".
+func (c cursor) continuesList() bool {
+	c.skip(spaces)
+	joined := c.take(",", "-", "–", "..", "&", "/", "to ", "and ", "through ")
+	c.skip(spaces)
+	c.take("#")
+	_, found := c.number()
+	return joined && found
 }
 
 func startsWithID(body string) bool {
@@ -189,10 +204,10 @@ func pipeWidth(text string, at int) int {
 	return 0
 }
 
-// withoutLeadingPipe drops the pipe of a missing id, but not the first one of a table.
+// withoutLeadingPipe drops the pipe of a missing id, but not the first one of a table or of |x|.
 func withoutLeadingPipe(body string) string {
 	_, rest, piped := cutPipe(body, 1)
-	if !piped {
+	if !piped || strings.TrimLeft(rest, blanks) == rest && rest != "" {
 		return body
 	}
 	if line, _, _ := strings.Cut(rest, "\n"); strings.HasSuffix(strings.TrimSpace(line), "|") {

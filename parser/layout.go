@@ -69,6 +69,8 @@ type pairing struct {
 	lastEnd  int // of the previous tag
 
 	noThoughtEnds bool
+	// For inFence: the fence marks in all, and ahead of the offset last asked about.
+	fences, fencesAhead, fencesRead int
 }
 
 // pairTags also returns the end of each </think> that has no <think>.
@@ -84,7 +86,9 @@ func pairTags(text string) (layout, []int) {
 		case thinkOpener:
 			t.end = p.skipThought(t)
 		case thinkCloser:
-			loneClosers = append(loneClosers, t.end)
+			if !p.inFence(t.start) {
+				loneClosers = append(loneClosers, t.end)
+			}
 		}
 		p.lastEnd = t.end
 	}
@@ -148,7 +152,7 @@ func (p *pairing) close(t tag) {
 
 // skipThought returns where reading goes on after a <think>.
 func (p *pairing) skipThought(t tag) int {
-	if p.firmOpen > 0 || p.line.after(p.text[p.lastEnd:t.start]).hasWords && !p.thoughtEnds(t) {
+	if p.firmOpen > 0 || p.inFence(t.start) || p.line.after(p.text[p.lastEnd:t.start]).hasWords && !p.thoughtEnds(t) {
 		p.line.hasWords = true
 		return t.end
 	}
@@ -156,6 +160,19 @@ func (p *pairing) skipThought(t tag) int {
 	p.thoughts = append(p.thoughts, [2]int{t.start, end})
 	p.stillThinking, p.line = !closed, lineState{}
 	return end
+}
+
+// inFence reports an offset inside a code fence, where a think tag is only shown. If the fences do
+// not pair up, one may belong to the reasoning, and none counts. Offsets must rise.
+func (p *pairing) inFence(offset int) bool {
+	p.fencesAhead += strings.Count(p.text[p.fencesRead:offset], "```")
+	if p.fencesRead = offset; p.fencesAhead%2 == 0 {
+		return false
+	}
+	if p.fences == 0 {
+		p.fences = strings.Count(p.text, "```")
+	}
+	return p.fences%2 == 0
 }
 
 // thoughtEnds reports whether a </think> follows t. Once none does, none ever will, so the rest of
@@ -189,7 +206,7 @@ func (l layout) visibleText() string {
 }
 
 // meant drops the commands that are only shown: inline code within a sentence, and fenced ones
-// when a real command stands outside the fences. It uses the layout's spans up.
+// when a firm command stands outside the fences. It uses the layout's spans up.
 func (l layout) meant() []span {
 	if len(l.spans) == 1 && !l.spans[0].line.inCode {
 		return l.spans
@@ -213,7 +230,7 @@ func (l layout) meant() []span {
 		if s.fenced = fenced; fenced {
 			examples++
 		}
-		all, actsOutside = append(all, s), actsOutside || !fenced && !s.opener.verb.Passive()
+		all, actsOutside = append(all, s), actsOutside || !fenced && !s.opener.verb.Passive() && s.firm
 	}
 	if actsOutside && examples > 0 {
 		return slices.DeleteFunc(all, func(s span) bool { return s.fenced })

@@ -23,6 +23,12 @@ func create(title, role, description string, after ...int) commands {
 }
 
 var readable = map[string]commands{
+	"[task done 7]id | name\n7 | Bob[/task]":                                         done("id | name\n7 | Bob"),
+	`[task done]7 | C:\out\[/task]`:                                                  done(`C:\out\`),
+	"[task done]7. | x[/task]":                                                       done("x"),
+	"[task done]７｜x[/task]":                                                          done("x"),
+	"[task done 7]|x| is absolute[/task]":                                            done("|x| is absolute"),
+	"```\n[task reject]7 | x[/task]\n```\nElse I would say [task approve]7[/task].":  append(on(parser.Reject, 7, "x"), on(parser.Approve, 7, "")...),
 	"[task done]7 | Sales rose[/task]":                                               done("Sales rose"),
 	"Sure.\n[task done]7 | x[/task]\nBye":                                            done("x"),
 	"Sure: [task done]7 | x[/task] and that is all":                                  done("x"),
@@ -94,6 +100,9 @@ var readable = map[string]commands{
 }
 
 var faulty = map[string]string{
+	"[task skip]1-3 | unwanted[/task]":            "one task id",
+	"[task skip]1, 2 and 3 are unwanted[/task]":   "one task id",
+	"[task retry]1 to #3[/task]":                  "one task id",
 	"[task done]7 | half":                         "not closed",
 	"So: [task done]7 | half":                     "not closed",
 	"[task]A | role: a\n[task]B | role: b[/task]": "not closed",
@@ -131,11 +140,12 @@ func TestFaultyReplies(t *testing.T) {
 
 func TestTextLeavesReasoningOut(t *testing.T) {
 	for reply, want := range map[string]string{
-		" plain \n":                         "plain",
-		"<think>a</think> b":                "b",
-		"a</think>b</think> c":              "c",
-		"a <think>b</think>c":               "a c",
-		"Strip `<think>` and `</think>` up": "Strip `<think>` and `</think>` up",
+		"a\n```\n</think>\n<think>b\n```\nc": "a\n```\n</think>\n<think>b\n```\nc",
+		" plain \n":                          "plain",
+		"<think>a</think> b":                 "b",
+		"a</think>b</think> c":               "c",
+		"a <think>b</think>c":                "a c",
+		"Strip `<think>` and `</think>` up":  "Strip `<think>` and `</think>` up",
 	} {
 		if got := parser.Parse(reply).Text; got != want {
 			t.Errorf("%q reads %q, want %q", reply, got, want)
@@ -161,7 +171,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		// Whatever holds no tag comes back from a body byte for byte.
-		if body := strings.TrimSpace(reply); !strings.Contains(strings.ToLower(body), "task") && !strings.HasSuffix(body, `\`) {
+		if body := strings.TrimSpace(reply); !strings.Contains(strings.ToLower(body), "task") {
 			got := parser.Parse("[task done]1 | " + body + "[/task]")
 			if len(got.Commands) != 1 || got.Commands[0].Text != body {
 				t.Fatalf("the body %q comes back as %+v, %+v", body, got.Commands, got.Problem)

@@ -1,6 +1,9 @@
 package parser
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 type tagKind uint8
 
@@ -50,7 +53,6 @@ var (
 	tagMarks   = setOf(" \t*\\\"")
 	separators = setOf(" \t_-:=#\\\"")
 	letters    = setOf("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	numerals   = setOf("0123456789")
 )
 
 // nextTag finds the first tag at or after from. A tag that stands alone between backticks is
@@ -68,7 +70,7 @@ func nextTag(text string, from int) (tag, bool) {
 			continue
 		}
 		t.start, t.end = i, i+size-len(c)
-		if i > from && text[i-1] == '\\' {
+		if i > from && text[i-1] == '\\' && strings.HasSuffix(text[:t.end], `\]`) {
 			t.start--
 		}
 		if !strings.HasSuffix(text[:t.start], "`") || !strings.HasPrefix(text[t.end:], "`") ||
@@ -141,11 +143,16 @@ func (c *cursor) word() string { return c.skip(letters) }
 
 // number consumes digits. A number too large for any task comes back as one that no task has.
 func (c *cursor) number() (n int, ok bool) {
-	digits := c.skip(numerals)
-	for i := range len(digits) {
-		n = min(n*10+int(digits[i]-'0'), 99_999_999)
+	for {
+		digit, width := utf8.DecodeRuneInString(string(*c))
+		if '０' <= digit && digit <= '９' {
+			digit += '0' - '０'
+		}
+		if digit < '0' || digit > '9' {
+			return n, ok
+		}
+		n, ok, *c = min(n*10+int(digit-'0'), 99_999_999), true, (*c)[width:]
 	}
-	return n, digits != ""
 }
 
 // skip consumes and returns any run of the given bytes.

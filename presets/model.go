@@ -66,6 +66,9 @@ func (r Request) Bytes() int {
 // so three errs on the side of too many tokens.
 const BytesPerToken = 3
 
+// LongReply is the tokens that budgets allow for in a call whose length nothing bounds.
+const LongReply = 32 << 10
+
 // Speaker says whose message it is.
 type Speaker string
 

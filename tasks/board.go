@@ -16,8 +16,9 @@ type Board struct {
 	outcomes set // done or failed
 	blockers set // failed, and not waived
 	skipped  set
-	queued   set             // pending, without after:
-	ready    map[string]*set // by role: pending, and nothing that after: names is open
+	queued   set                  // pending, without after:
+	ready    map[string]*set      // by role: pending, and nothing that after: names is open
+	blocked  map[int]map[int]bool // skipped tasks, by the task that they waited for
 	// By place.
 	active  set
 	working set
@@ -184,6 +185,7 @@ func (b *Board) index(e *entry, in bool) {
 		b.blockers.put(e.ID, in && !e.Waived)
 	case Skipped:
 		b.skipped.put(e.ID, in)
+		b.indexBlocked(e, in)
 	}
 	if e.open() {
 		b.open.put(e.ID, in)
@@ -202,24 +204,18 @@ func (b *Board) readyFor(role string) *set {
 	return b.ready[role]
 }
 
-// reorder replaces the plan from a place on. It costs as much as that tail is long.
-func (b *Board) reorder(from int, tail []*entry) {
-	before := append([]*entry(nil), b.order[from:]...)
-	for _, e := range before {
-		b.index(e, false)
-		if e.Origin == FromUser {
-			b.mine--
-		}
+func (b *Board) indexBlocked(e *entry, in bool) {
+	if !in {
+		delete(b.blocked[e.BlockedBy], e.ID)
+		return
 	}
-	b.order = append(b.order[:from], tail...)
-	for i, e := range tail {
-		e.place = from + i
-		b.index(e, true)
-		if e.Origin == FromUser {
-			b.mine++
-		}
+	if b.blocked == nil {
+		b.blocked = map[int]map[int]bool{}
 	}
-	b.onUndo(func() { b.reorder(from, before) })
+	if b.blocked[e.BlockedBy] == nil {
+		b.blocked[e.BlockedBy] = map[int]bool{}
+	}
+	b.blocked[e.BlockedBy][e.ID] = true
 }
 
 func (b *Board) onUndo(step func()) {

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -278,4 +279,45 @@ func scanForReady(rt *rapid.T, b *Board) (ready *Task) {
 		rt.Fatalf("counts %+v, want %+v", b.Counts(), want)
 	}
 	return ready
+}
+
+func TestSkippingWhatAFailureHoldsLasts(t *testing.T) {
+	b := plan(t, nil, nil, []int{2}, nil)
+	failForGood(t, b, 1)
+	must(t, edit(t, b, Model, func(d *Draft) error { return errors.Join(d.Skip(2, "unwanted"), d.Retry(1, "", "")) }))
+	wantStatuses(t, b, "pending skipped skipped pending")
+}
+
+func TestSetMatchesASlice(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		var s set
+		members := make([]bool, 400)
+		for range 80 {
+			n := rapid.SampledFrom([]int{0, 1, 62, 63, 64, 65, 126, 127, 128, 200}).Draw(rt, "n")
+			switch action := rapid.IntRange(0, 4).Draw(rt, "action"); action {
+			case 0:
+				s.openGap(n)
+				members = slices.Insert(members, n, false)
+			case 1:
+				s.put(n, false)
+				s.closeGap(n)
+				members = slices.Delete(members, n, n+1)
+			default:
+				s.put(n, action > 2)
+				members[n] = action > 2
+			}
+			var want []int
+			for n, member := range members {
+				if member {
+					want = append(want, n)
+				}
+			}
+			downwards := slices.Collect(s.below(1000))
+			slices.Reverse(downwards)
+			first, _ := s.first()
+			if !slices.Equal(slices.Collect(s.from(0)), want) || !slices.Equal(downwards, want) || s.countFrom(0) != len(want) || len(want) > 0 && first != want[0] {
+				rt.Fatalf("%+v does not hold %v", s, want)
+			}
+		}
+	})
 }

@@ -152,13 +152,13 @@ func (b *Board) create(c Change) error {
 			awaited.dependents = awaited.dependents[:len(awaited.dependents)-1]
 		}
 	})
-	b.reorder(place, append([]*entry{e}, b.order[place:]...))
+	b.insertAt(place, e)
 	return nil
 }
 
 func (b *Board) remove(e *entry, byUser bool) {
 	b.update(e, func(t *Task) { t.removed = true })
-	b.reorder(e.place, slices.Clone(b.order[e.place+1:]))
+	b.deleteAt(e.place)
 	if byUser {
 		if b.cancelled == nil {
 			b.cancelled = map[string]int{}
@@ -182,6 +182,6 @@ func (b *Board) arrange(ids []int) error {
 	if len(ids) != lane || seen.size != lane {
 		return fmt.Errorf("a new order must list each of the agent's %d tasks once", lane)
 	}
-	b.reorder(0, append(order, b.order[lane:]...))
+	b.reorder(append(order, b.order[lane:]...))
 	return nil
 }

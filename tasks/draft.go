@@ -191,14 +191,15 @@ func (d *Draft) Skip(id int, why string) error {
 			d.release(id)
 		}
 		return nil
-	case t.Status == Skipped:
+	case t.Status == Skipped && t.BlockedBy == 0:
 		return nil
-	case t.Status != Pending:
+	case t.Status != Pending && t.Status != Skipped:
 		return fmt.Errorf("task %d is %s, and only a pending or failed task can be skipped", id, t.Status)
 	}
 	if _, err := d.findOwn(id, "skip"); err != nil {
 		return err
 	}
+	d.makePending(t) // one that only waits for a failure would come back with it
 	d.do(Change{Op: Skip, ID: id, Text: why})
 	d.block(id)
 	return nil

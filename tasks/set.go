@@ -21,12 +21,7 @@ func (s *set) put(n int, member bool) {
 	if !member {
 		s.words[word] &^= bit
 		s.size--
-		for s.low < s.high && s.words[s.low] == 0 {
-			s.low++
-		}
-		for s.low < s.high && s.words[s.high-1] == 0 {
-			s.high--
-		}
+		s.trim()
 		return
 	}
 	for word >= len(s.words) {
@@ -87,4 +82,45 @@ func (s *set) countFrom(n int) int {
 		count += bits.OnesCount64(s.words[word] >> shift)
 	}
 	return count
+}
+
+func (s *set) trim() {
+	for s.low < s.high && s.words[s.low] == 0 {
+		s.low++
+	}
+	for s.low < s.high && s.words[s.high-1] == 0 {
+		s.high--
+	}
+}
+
+// openGap raises the members from n upwards by one.
+func (s *set) openGap(n int) {
+	word, below := n/64, uint64(1)<<(n%64)-1
+	if s.size == 0 || word >= s.high {
+		return
+	}
+	if s.high == len(s.words) {
+		s.words = append(s.words, 0)
+	}
+	for i := s.high; i > word; i-- {
+		s.words[i] = s.words[i]<<1 | s.words[i-1]>>63
+	}
+	s.words[word] = s.words[word]&below | s.words[word]&^below<<1
+	s.high++
+	s.trim()
+}
+
+// closeGap lowers the members above n, which must not be one, by one.
+func (s *set) closeGap(n int) {
+	word, below := n/64, uint64(1)<<(n%64)-1
+	if s.size == 0 || word >= s.high {
+		return
+	}
+	s.words[word] = s.words[word]&below | s.words[word]>>1&^below
+	for i := word + 1; i < s.high; i++ {
+		s.words[i-1] |= s.words[i] << 63
+		s.words[i] >>= 1
+	}
+	s.low = min(s.low, word)
+	s.trim()
 }

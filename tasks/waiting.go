@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -32,11 +33,8 @@ func (d *Draft) block(cause int) {
 
 // release reopens the tasks that were skipped for cause, unless something else still holds them.
 func (d *Draft) release(cause int) {
-	for _, id := range slices.Collect(d.skipped.from(cause)) {
+	for _, id := range slices.Sorted(maps.Keys(d.blocked[cause])) {
 		t := d.Get(id)
-		if t.BlockedBy != cause {
-			continue
-		}
 		d.do(Change{Op: Reopen, ID: id})
 		if other := d.blocker(t); other != 0 {
 			d.do(Change{Op: Skip, ID: id, Text: d.blockage(other), Cause: other})

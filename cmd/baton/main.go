@@ -47,7 +47,7 @@ func main() {
 	if !ok {
 		exit = &exitError{exitUsage, err}
 	}
-	if exit.err != nil {
+	if exit.err != nil && !errors.Is(exit.err, syscall.EPIPE) {
 		fmt.Fprintln(os.Stderr, term.Safe(exit.err.Error()))
 	}
 	if signalled, ok := errors.AsType[*exitError](context.Cause(ctx)); ok {
@@ -59,6 +59,8 @@ func main() {
 // onSignal returns a context that the first signal ends, so that runs pause. A second one kills.
 func onSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
+	// By default, writing to a reader that has left would kill the process under its runs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if s != syscall.SIGHUP || !signal.Ignored(s) { // nohup must keep working

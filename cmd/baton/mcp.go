@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +45,5 @@ func (a *app) serveStdio(cmd *cobra.Command, serve func(*orchestrator.Engine) er
 	if term.Is(a.stdin) {
 		fmt.Fprintf(a.stderr, "%s is for another program to start, and now waits for its messages. Ctrl-C ends it.\n", cmd.CommandPath())
 	}
-	// By default, writing to a client that is gone would kill the process before its runs have paused.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return a.withEngine(cmd.Context(), createStore, serve)
 }

@@ -89,7 +89,7 @@ func TestQueuedRunsFromTheServer(t *testing.T) {
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	f.must(err)
 	f.must(free.Close())
-	f.start("key", "serve", ".", "--queue", "--listen", free.Addr().String())
+	f.start("", "serve", ".", "--queue", "--listen", free.Addr().String())
 	ask := func(method, path, body, want string) {
 		t.Helper()
 		f.until(method+" "+path+" to give "+want, func() bool {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,9 @@ are made again. For a run that is over, it prints the outcome and calls nothing.
 				result, err := a.resume(cmd.Context(), engine, queue, args[0], orchestrator.ResumeOptions{Limits: changed, Attendance: a.attend(wait)})
 				if result == nil {
 					return err
+				}
+				if result.Status == orchestrator.Failed && len(changed) > 0 {
+					fmt.Fprintf(a.stderr, "A limit cannot reopen a failed run. To start again for free up to here: %s run AGENT --reuse %s --limit …\n", a.commandLine(), result.Run)
 				}
 				return a.report(result, asJSON)
 			})

@@ -76,12 +76,12 @@ func (a *app) listJSON(ctx context.Context, engine *orchestrator.Engine, filter 
 	separator := ""
 	fmt.Fprint(a.stdout, "[")
 	for run, err := range engine.Runs(ctx, filter) {
-		var result *orchestrator.Result
-		if err == nil {
-			result, err = engine.Show(ctx, run.Run)
-		}
 		if err != nil {
 			return err
+		}
+		result, err := engine.Show(ctx, run.Run)
+		if err != nil { // one damaged run must not hide the rest
+			result = &orchestrator.Result{Run: run.Run, Agent: run.Agent, Status: run.Status, Usage: run.Usage, Error: err.Error()}
 		}
 		fmt.Fprint(a.stdout, separator)
 		result.Tasks, separator = nil, ","

@@ -69,7 +69,7 @@ func (a *app) serve(ctx context.Context, dir string, flags serveFlags) error {
 			fmt.Fprintf(a.stderr, "Resuming %s.\n", term.Count(recovered, "run"))
 		}
 		a.printLink(*listener.Addr().(*net.TCPAddr), token, given != "")
-		options := web.Options{Engine: engine, Runner: runner, Agents: agents, Token: token, Metrics: metrics, Logger: a.logger()}
+		options := web.Options{Workers: bool(flags.queue), Engine: engine, Runner: runner, Agents: agents, Token: token, Metrics: metrics, Logger: a.logger()}
 		return web.New(options).Serve(ctx, listener)
 	})
 }

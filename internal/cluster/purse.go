@@ -16,7 +16,7 @@ type account struct {
 	Terms
 	Set     time.Time       `json:"set"` // when the terms were
 	Spent   float64         `json:"spent,omitempty"`
-	Dearest float64         `json:"dearest,omitempty"` // the cost of a call that overran its reservation
+	Dearest float64         `json:"dearest,omitempty"` // the cost of a call that overran its quote
 	Holds   map[string]hold `json:"holds,omitempty"`   // by the worker's mark
 }
 
@@ -28,17 +28,12 @@ type hold struct {
 	Last uint64 `json:"last"`
 }
 
-// affords leaves the arithmetic and the wording to the engine's own Purse.
-func (a *account) affords(ctx context.Context, taken, amount float64) error {
-	_, err := orchestrator.NewPurse(cmp.Or(a.MaxCost, math.Inf(1)), taken, "--max-cost").Reserve(ctx, amount)
-	return err
-}
-
-func (a *account) held() (sum float64) {
+func (a *account) balance() orchestrator.Balance {
+	b := orchestrator.Balance{Limit: cmp.Or(a.MaxCost, math.Inf(1)), Spent: a.Spent, Dearest: a.Dearest, Flag: "--max-cost"}
 	for _, h := range a.Holds {
-		sum += h.Amount
+		b.Reserved, b.InFlight = b.Reserved+h.Amount, b.InFlight+h.Calls
 	}
-	return sum
+	return b
 }
 
 func (a *account) move(mark string, change uint64, amount float64, calls int) {
@@ -61,7 +56,7 @@ type purse struct {
 
 const settlementPoll = 25 * time.Millisecond
 
-func (p *purse) Reserve(ctx context.Context, most float64) (func(float64), error) {
+func (p *purse) Reserve(ctx context.Context, quote orchestrator.Quote) (func(float64), error) {
 	select {
 	case p.turn <- struct{}{}:
 		defer func() { <-p.turn }()
@@ -79,16 +74,15 @@ func (p *purse) Reserve(ctx context.Context, most float64) (func(float64), error
 			if a.Holds[mark].Last == change {
 				return
 			}
-			amount, holds = max(most, a.Dearest), a.Holds
-			refusal = a.affords(ctx, a.Spent, amount)
-			if granted = a.affords(ctx, a.Spent+a.held(), amount) == nil; granted {
+			holds = a.Holds
+			if amount, granted, refusal = a.balance().Grant(quote); granted {
 				a.move(mark, change, amount, +1)
 			}
 		})
 		switch {
 		case err != nil:
 		case granted:
-			return func(cost float64) { p.settle(context.WithoutCancel(ctx), mark, amount, cost) }, nil
+			return func(cost float64) { p.settle(context.WithoutCancel(ctx), mark, quote, amount, cost) }, nil
 		case refusal != nil:
 			err = refusal
 		case !sleep(ctx, settlementPoll):
@@ -100,7 +94,7 @@ func (p *purse) Reserve(ctx context.Context, most float64) (func(float64), error
 	return nil, err
 }
 
-func (p *purse) settle(ctx context.Context, mark string, reserved, cost float64) {
+func (p *purse) settle(ctx context.Context, mark string, quote orchestrator.Quote, reserved, cost float64) {
 	change := rand.Uint64()
 	// It fails only as the worker ends, and then the reservation counts as spent.
 	_ = postgres.Change(ctx, p.db, p.key, func(a *account, _ time.Time) {
@@ -108,8 +102,8 @@ func (p *purse) settle(ctx context.Context, mark string, reserved, cost float64)
 			return
 		}
 		a.move(mark, change, -reserved, -1)
-		if a.Spent += cost; cost > reserved {
-			a.Dearest = cost
+		if a.Spent += cost; cost > quote.Likely {
+			a.Dearest = max(a.Dearest, cost)
 		}
 	})
 }

@@ -43,7 +43,8 @@ func (t *Tracer) Observe(e orchestrator.Event) {
 	if e.Kind == orchestrator.EventStatus && e.Status == orchestrator.Running {
 		t.endRun(e.Run, e.Time) // it is still open if its store failed under it
 		_, span := t.tracer.Start(t.root, "invoke_agent", trace.WithTimestamp(e.Time), trace.WithAttributes(
-			attribute.String("gen_ai.operation.name", "invoke_agent"), attribute.String("gen_ai.conversation.id", e.Run)))
+			attribute.String("gen_ai.operation.name", "invoke_agent"), attribute.String("gen_ai.conversation.id", e.Run),
+			attribute.String("gen_ai.agent.name", e.Agent)))
 		t.runs[e.Run] = &runTrace{span, map[int]trace.Span{}}
 		return
 	}

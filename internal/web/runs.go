@@ -174,11 +174,15 @@ func (s *Server) create(ctx context.Context, request startRequest) (string, erro
 		return "", err
 	}
 	// Missing inputs are left to the engine, whose message names no command-line flag.
-	agent, err := s.Agents.load(request.Agent, config.Loader{Overrides: config.Overrides{Goal: request.Goal}, RequireKeys: true})
+	agent, err := s.Agents.load(request.Agent, config.Loader{Overrides: config.Overrides{Goal: request.Goal}, RequireKeys: !s.Workers})
 	if err != nil {
 		return "", err
 	}
-	id, err := s.Engine.Create(ctx, agent, orchestrator.RunOptions{ID: request.ID, Inputs: inputs, Tag: tag})
+	options := orchestrator.RunOptions{ID: request.ID, Inputs: inputs}
+	if !s.Workers {
+		options.Tag = tag
+	}
+	id, err := s.Engine.Create(ctx, agent, options)
 	if _, refused := errors.AsType[*orchestrator.RefusedError](err); refused {
 		return "", refuse(http.StatusBadRequest, "%v", err)
 	} else if err != nil {

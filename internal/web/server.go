@@ -18,6 +18,9 @@ import (
 
 // Options configure a Server.
 type Options struct {
+	// Workers says that the Runner hands runs to others, who have the keys and see to restarts.
+	Workers bool
+
 	Engine *orchestrator.Engine
 	Runner Runner
 	// Agents are the only ones that the server starts.

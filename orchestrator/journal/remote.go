@@ -50,9 +50,7 @@ func (s *Store) step(run, next *Run, records [][]byte) *Step {
 
 // commitRemotely takes no more writes once it has begun, as it holds locks that others wait for.
 func (w *writer) commitRemotely(group []*write) ([]*write, error) {
-	for len(w.queue) > 0 && len(group) < maxGroup {
-		group = append(group, <-w.queue)
-	}
+	group = w.gather(group)
 	var steps []*Step
 	for _, each := range group {
 		if each.step != nil {

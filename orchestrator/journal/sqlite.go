@@ -124,8 +124,9 @@ func (b *sqliteBackend) migrate(ctx context.Context) error {
 	if current, err := isCurrent(ctx, b.writer); err != nil || current {
 		return err
 	}
-	// Records of a few kilobytes waste much of SQLite's usual 4 KiB page.
-	setUp := fmt.Sprintf("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA application_id = %d", applicationID)
+	// Records of a few kilobytes waste much of SQLite's usual 4 KiB page. Incremental vacuum lets
+	// pruning shrink the file on a disk that has no room for a copy.
+	setUp := fmt.Sprintf("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA application_id = %d", applicationID)
 	if _, err := b.writer.ExecContext(ctx, setUp); err != nil {
 		return err
 	}
@@ -151,7 +152,16 @@ func (b *sqliteBackend) Rebind(statement string) string {
 }
 
 func (b *sqliteBackend) Shrink(ctx context.Context) error {
-	_, err := b.writer.ExecContext(ctx, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+	rows, err := b.writer.QueryContext(ctx, "PRAGMA incremental_vacuum")
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() { // each step frees a page
+	}
+	if err = rows.Err(); err == nil {
+		_, err = b.writer.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	}
 	return err
 }
 
@@ -160,7 +170,7 @@ var sqliteHints = map[sqlite3.ErrNo]string{
 	sqlite3.ErrCorrupt:  "it is damaged, and was left as it is; restore it from a copy, or try sqlite3's .recover",
 	sqlite3.ErrFull:     "the disk is full; free some space",
 	sqlite3.ErrIoErr:    "it could not be read or written; see whether the disk is full",
-	sqlite3.ErrReadonly: "it or its folder is read-only; make them writable",
+	sqlite3.ErrReadonly: "it is read-only; make it, its folder, and its -wal and -shm files writable",
 	sqlite3.ErrCantOpen: "it could not be opened; see that it and its folder are writable",
 	sqlite3.ErrBusy:     "another process has kept it locked for a minute",
 }

@@ -16,6 +16,9 @@ type writer struct {
 	queue   chan *write
 	stopped chan struct{}
 
+	committing sync.Mutex
+	group      []*write // spare room for the next one
+
 	mutex  sync.RWMutex
 	closed bool
 }
@@ -65,20 +68,42 @@ func startWriter(store *Store, db *sql.DB) *writer {
 	w := &writer{store: store, db: db, queue: make(chan *write, maxGroup), stopped: make(chan struct{})}
 	go func() {
 		defer close(w.stopped)
-		var group []*write
 		for next := range w.queue {
-			var err error
-			group, err = w.commit(append(group[:0], next))
-			for _, each := range group {
-				if err != nil {
-					each.err = store.backend.Explain(err)
-				}
-				each.done <- each.err
-			}
-			clear(group)
+			w.committing.Lock()
+			w.commitWith(next)
 		}
 	}()
 	return w
+}
+
+// commitWith commits a write and whatever is queued, and gives up the lock that its caller took.
+func (w *writer) commitWith(first *write) {
+	defer w.committing.Unlock()
+	group, err := w.commit(append(w.group, first))
+	for _, each := range group {
+		if err != nil {
+			each.err = w.store.backend.Explain(err)
+		}
+		each.done <- each.err
+	}
+	clear(group)
+	w.group = group[:0]
+}
+
+// gather adds what is queued to a group.
+func (w *writer) gather(group []*write) []*write {
+	for len(group) < maxGroup {
+		select {
+		case next, open := <-w.queue:
+			if !open {
+				return group
+			}
+			group = append(group, next)
+		default:
+			return group
+		}
+	}
+	return group
 }
 
 func (w *writer) commit(group []*write) ([]*write, error) {
@@ -95,9 +120,7 @@ func (w *writer) commit(group []*write) ([]*write, error) {
 		if i == len(group)-1 && i > 0 && len(w.queue) == 0 {
 			runtime.Gosched() // other runs are busy, and may be about to queue theirs
 		}
-		for len(w.queue) > 0 && len(group) < maxGroup {
-			group = append(group, <-w.queue)
-		}
+		group = w.gather(group)
 	}
 	if tx.err != nil {
 		_ = tx.Rollback() // the failed statement says more
@@ -118,7 +141,12 @@ func (w *writer) doAfter(step *Step, apply func(*Tx) error) error {
 		w.mutex.RUnlock()
 		return errors.New("the store is closed")
 	}
-	w.queue <- request
+	// A lone write is committed by its caller, which spares it two wake-ups.
+	if len(w.queue) == 0 && w.committing.TryLock() {
+		w.commitWith(request)
+	} else {
+		w.queue <- request
+	}
 	w.mutex.RUnlock()
 	return <-request.done
 }

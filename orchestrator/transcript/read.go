@@ -95,6 +95,14 @@ var (
 	wrongType    = regexp.MustCompile(`cannot unmarshal !!(\w+)( .*)? into .*`)
 )
 
+const quoteIt = "put text that starts with [ or {, or holds a colon, in quotes"
+
+var hints = map[string]string{
+	"a seq": quoteIt, "a map": quoteIt, "did not find expected": quoteIt,
+	"a str":                             "a number takes no quotes, and a list needs [ ]",
+	"found character that cannot start": "indent with spaces, not tabs, and leave out any Markdown fence",
+}
+
 // locate rewrites the YAML library's errors as file:line: cause.
 func locate(path string, data []byte, err error) error {
 	messages := []string{err.Error()}
@@ -105,9 +113,11 @@ func locate(path string, data []byte, err error) error {
 	for _, message := range messages {
 		head := yamlLine.FindStringSubmatch(message)
 		message = unknownField.ReplaceAllString(message[len(head[0]):], `unknown key "$1"`)
-		message = wrongType.ReplaceAllString(message, "a $1$2 does not belong here (put text that starts with [ or { in quotes)")
-		if strings.HasPrefix(message, "did not find expected") {
-			message += " (put text that starts with [ or holds a colon in quotes)"
+		message = wrongType.ReplaceAllString(message, "a $1$2 does not belong here")
+		for cause, hint := range hints {
+			if strings.HasPrefix(message, cause) {
+				message += " (" + hint + ")"
+			}
 		}
 		if head[1] == "" {
 			head[1] = fmt.Sprint(lineOfBadByte(data))

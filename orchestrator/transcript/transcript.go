@@ -32,7 +32,7 @@ type file struct {
 	Turns  []turn            `yaml:"turns"`
 	Expect expectation       `yaml:"expect,omitempty"`
 	// Sources are the parts of the agent that the turn keys covered, for showing drift.
-	Sources map[string]text `yaml:"recorded_with,omitempty"`
+	Sources sources `yaml:"recorded_with,omitempty"`
 
 	path string
 }
@@ -159,4 +159,16 @@ func (a *arguments) UnmarshalYAML(decode func(any) error) error {
 	encoded, err := json.Marshal(mapping)
 	*a = arguments(encoded)
 	return err
+}
+
+// sources has a key for each fixed task.
+type sources map[string]text
+
+// UnmarshalYAML spares the library's search for duplicate keys, which takes quadratic time.
+func (s *sources) UnmarshalYAML(node *yaml.Node) error {
+	*s = sources{}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		(*s)[node.Content[i].Value] = text(node.Content[i+1].Value)
+	}
+	return nil
 }

@@ -60,6 +60,9 @@ func (s *State) take(in Input) error {
 			w.evidence = append(w.evidence, in.Text)
 		}
 	}
+	s.Usage.InputTokens += in.Usage.Input
+	s.Usage.OutputTokens += in.Usage.Output
+	s.Usage.Cost += in.Cost
 	s.input = in
 	return nil
 }
@@ -78,9 +81,6 @@ func (s *State) takeReply(w *waking, in Input) {
 		s.Usage.Reused++
 	} else {
 		s.Usage.Calls++
-		s.Usage.InputTokens += in.Usage.Input
-		s.Usage.OutputTokens += in.Usage.Output
-		s.Usage.Cost += in.Cost
 	}
 	request, _, _ := strings.Cut(in.Key, occurrenceMark)
 	s.seen[request]++
@@ -95,6 +95,9 @@ func (s *State) takeReply(w *waking, in Input) {
 func (s *State) apply(e Event) error {
 	var call Call
 	var err error
+	if e.Keyed != "" {
+		s.keyAs(*e.text(), e.Keyed)
+	}
 	switch e.Kind {
 	case Changed:
 		err = s.applyChange(e.Change)
@@ -110,6 +113,9 @@ func (s *State) apply(e Event) error {
 		s.work.rounds++
 	case Summoned:
 		s.work.summoned, s.work.objection = true, cmp.Or(e.Text, s.work.objection)
+		for e.Text != "" && s.work.firstID < s.Board.NextID() && s.Board.Get(s.work.firstID) == nil {
+			s.work.firstID++ // a plan that was turned down is no work done
+		}
 	case Answered:
 		s.Answer = e.Text
 		if len(s.Chat) > 0 {
@@ -152,6 +158,8 @@ func (s *State) applyChange(c tasks.Change) error {
 		if c.Op == tasks.Fail {
 			s.work.failed = append(s.work.failed, c.ID)
 		}
+	case c.Op == tasks.Remove && c.ByUser:
+		s.work.dropped = append(s.work.dropped, before)
 	case c.Op == tasks.Create && !c.ByUser && s.Agent.Planner != "" && !s.Agent.Solo():
 		s.work.created[signature{c.Title, c.Role, c.Text}] = c.ID
 		if s.input.Kind == Replied {
@@ -284,7 +292,7 @@ func (s *State) applyReturned(w *waking, e Event) Call {
 		w.add(message) // the live board, which the turn key leaves out
 		w.stale = w.stale && w.seat != Solo
 	} else {
-		w.add(message, e.Text)
+		w.add(message, s.neutralOf(e.Text))
 	}
 	return Call{Kind: ToolCall, Task: w.task, Seat: w.seat, Preset: w.preset.name, Tool: tool, OnBoard: onBoard}
 }

@@ -20,14 +20,14 @@ func (s *State) brief(w *waking) {
 	}
 	switch {
 	case w.seat == Solo:
-		s.quoteAuthor(p, "goal", cmp.Or(s.work.goal, "Work through the plan."))
+		s.quote(p, "goal", cmp.Or(s.work.goal, "Work through the plan."))
 		if s.Board.Counts().Open > 0 {
 			p.paragraph("The plan so far:\n", s.outline())
 		}
 		return
 	case s.work.goal != "":
 		p.say("Goal: ")
-		s.quoteAuthor(p, "goal", s.work.goal)
+		s.quote(p, "goal", s.work.goal)
 	}
 	if w.seat == Planner {
 		s.briefPlanner(w)
@@ -74,46 +74,46 @@ func (s *State) briefOnTask(w *waking, t *tasks.Task) {
 	} else {
 		p.paragraph("Review task #")
 	}
-	p.quote("task", strconv.Itoa(t.ID))
+	s.quote(p, "task", strconv.Itoa(t.ID))
 	p.say(": ")
-	s.quoteAuthor(p, "title", t.Title)
+	s.quote(p, "title", t.Title)
 	if t.Description != "" {
 		p.say("\n")
-		s.quoteAuthor(p, "description", t.Description)
+		s.quote(p, "description", t.Description)
 	}
 	if w.seat == Validator {
-		p.block("result", t.Result)
+		s.block(p, "result", t.Result)
 		for _, printed := range w.evidence {
-			p.block("check_output", printed)
+			s.block(p, "check_output", printed)
 		}
 		return
 	}
 	if t.Result != "" {
-		p.block("your_last_result", t.Result)
+		s.block(p, "your_last_result", t.Result)
 	}
 	for _, feedback := range t.Feedback {
-		p.block("feedback", feedback)
+		s.block(p, "feedback", feedback)
 	}
 }
 
 // block sets a text apart, so that nothing in it passes for an instruction of baton's.
-func (p *passage) block(label, text string) {
+func (s *State) block(p *passage, label, text string) {
 	p.paragraph("<", label, ">\n")
-	p.quote(label, text)
+	s.quote(p, label, text)
 	p.say("\n</", label, ">")
 }
 
 func (s *State) briefPlanner(w *waking) {
 	p := &w.opening
-	// What needs a decision comes first, then what is new, then what the answer may draw on.
-	wanted := firstOf(s.Board.Blockers())
+	// What is new comes first, then what needs a decision, then what the answer may draw on.
+	var wanted []*tasks.Task
 	var news []*tasks.Task
 	for _, id := range slices.Backward(s.work.news) {
 		if t := s.Board.Get(id); t != nil && !t.Status.Open() && len(news) < tasks.MaxListed {
 			news = append(news, t)
 		}
 	}
-	for _, t := range slices.Concat(news, firstOf(s.Board.OutcomesBefore(w.nextID))) {
+	for _, t := range slices.Concat(news, firstOf(s.Board.Blockers()), firstOf(s.Board.OutcomesBefore(w.nextID))) {
 		if len(wanted) < tasks.MaxListed && t.Status != tasks.Skipped && !slices.Contains(wanted, t) {
 			wanted = append(wanted, t)
 		}
@@ -127,25 +127,40 @@ func (s *State) briefPlanner(w *waking) {
 	}
 	if s.Board.Counts().Skipped > 0 {
 		p.paragraph("Skipped:\n", tasks.List(s.Board.Skipped(), s.Board.Counts().Skipped))
+		for _, t := range firstOf(s.Board.Skipped()) {
+			if t.BlockedBy == 0 && t.Note != "" {
+				p.say("\nWhy #", strconv.Itoa(t.ID), " was skipped: ")
+				s.quote(p, "skipped", t.Note)
+			}
+		}
+	}
+	if dropped := s.work.dropped; len(dropped) > 0 {
+		p.paragraph("The user removed these tasks, and does not want that work:")
+		for _, t := range dropped[max(0, len(dropped)-tasks.MaxListed):] {
+			p.say("\n- ")
+			s.quote(p, "removed", t.Title)
+		}
 	}
 	if s.Board.Counts().Open > 0 && !w.preset.prompt.Uses(presets.AgentTasks) {
 		p.paragraph("Open tasks:\n", s.Board.ActiveList())
 	}
 	if s.work.objection != "" {
 		p.paragraph("The user turned your last tasks down, and they are gone:\n")
-		p.quote("objection", s.work.objection)
+		s.quote(p, "objection", s.work.objection)
 	}
 	p.paragraph("The next task id is ")
-	p.quote("next", strconv.Itoa(w.nextID))
+	s.quote(p, "next", strconv.Itoa(w.nextID))
 	p.say(".")
 }
 
 // addOutcomes hands over the wanted outcomes, whole, as far as they fit the room, and says how
 // many of the total it left out.
 func (s *State) addOutcomes(w *waking, wanted []*tasks.Task, total, room int) {
+	// A role that cannot fetch gets the newest whatever its size: to fail for that beats guessing.
+	canFetch := !s.repliesBare(w)
 	var handed []*tasks.Task
 	for _, t := range wanted {
-		if size := len(t.Title) + len(outcomeOf(t)); size <= room {
+		if size := len(t.Title) + len(outcomeOf(t)); size <= room || t == wanted[0] && !canFetch {
 			handed, room = append(handed, t), room-size
 		} else {
 			w.leftOut = append(w.leftOut, t.ID)
@@ -159,7 +174,7 @@ func (s *State) addOutcomes(w *waking, wanted []*tasks.Task, total, room int) {
 		return
 	}
 	p.paragraph("Left out for length: ")
-	p.quote("left out", strconv.Itoa(total-len(handed)))
+	s.quote(p, "left out", strconv.Itoa(total-len(handed)))
 	p.say(" earlier results")
 	slices.Sort(w.leftOut)
 	for _, id := range w.leftOut {
@@ -177,9 +192,9 @@ func outcomeOf(t *tasks.Task) string {
 
 func (s *State) addOutcome(p *passage, t *tasks.Task) {
 	p.paragraph("Task #")
-	p.quote("task", strconv.Itoa(t.ID))
+	s.quote(p, "task", strconv.Itoa(t.ID))
 	p.say(" (")
-	s.quoteAuthor(p, "title", t.Title)
+	s.quote(p, "title", t.Title)
 	label := "result"
 	if t.Status == tasks.Done {
 		p.say(") is done:\n<result>\n")
@@ -187,7 +202,7 @@ func (s *State) addOutcome(p *passage, t *tasks.Task) {
 		label = "reason"
 		p.say(") failed:\n<reason>\n")
 	}
-	p.quote(label, outcomeOf(t))
+	s.quote(p, label, outcomeOf(t))
 	p.say("\n</", label, ">")
 }
 

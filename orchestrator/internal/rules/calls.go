@@ -139,7 +139,7 @@ func (s *State) Hold(inFlight int) string {
 		return s.stalled[slices.Min(slices.Collect(maps.Keys(s.stalled)))]
 	case limits.Calls > 0 && s.Usage.Calls+inFlight >= limits.Calls:
 		return fmt.Sprintf(spent, limits.Calls, "calls")
-	case limits.Tokens > 0 && s.Usage.InputTokens+s.Usage.OutputTokens >= limits.Tokens:
+	case limits.Tokens > 0 && s.Usage.InputTokens+s.Usage.OutputTokens+inFlight*presets.LongReply >= limits.Tokens:
 		return fmt.Sprintf(spent, limits.Tokens, "tokens")
 	}
 	return ""

@@ -21,11 +21,6 @@ type passage struct {
 // say adds what the turn key leaves out: baton's own wording, and the live board.
 func (p *passage) say(pieces ...string) { p.pieces = append(p.pieces, pieces...) }
 
-// quote adds a labelled text of an author, a user or a model.
-func (p *passage) quote(label, text string) {
-	p.pieces, p.keyed = append(p.pieces, text), append(p.keyed, label, text)
-}
-
 // paragraph starts a new paragraph with the given wording.
 func (p *passage) paragraph(pieces ...string) {
 	if len(p.pieces) > 0 {
@@ -91,6 +86,9 @@ func (s *State) addAnswer(w *waking, e Event) {
 	if e.Text != "" {
 		answer.say(e.Text)
 	}
+	if e.Keyed != "" {
+		answer.keyed = append(answer.keyed, e.Keyed)
+	}
 	for _, id := range e.Show {
 		if t := s.Board.Get(id); t != nil {
 			s.addDetails(&answer, t)
@@ -111,9 +109,11 @@ func (s *State) addAnswer(w *waking, e Event) {
 func (s *State) addDetails(p *passage, t *tasks.Task) {
 	p.paragraph(t.Line(), " (attempts: ", strconv.Itoa(t.Attempts), ")")
 	for _, field := range [][2]string{{"Description", t.Description}, {"Result", t.Result}, {"Note", t.Note}} {
-		if field[1] != "" {
+		if field[0] == "Note" && t.BlockedBy != 0 {
+			p.say("\nIt ", t.Note)
+		} else if field[1] != "" {
 			p.say("\n", field[0], ": ")
-			s.quoteAuthor(p, field[0], field[1])
+			s.quote(p, field[0], field[1])
 		}
 	}
 }

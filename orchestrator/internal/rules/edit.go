@@ -109,7 +109,7 @@ func (s *State) answerQuestion(e Edit) (string, error) {
 	case approved:
 		s.approve(w, e.Text)
 	default:
-		s.failAttempt(e.Task, e.Text)
+		s.failAttempt(e.Task, e.Text, "")
 	}
 	if approved {
 		return "approved " + subject, nil
@@ -122,7 +122,8 @@ func (s *State) answerShell(w *waking, approved bool, note string) {
 		s.emit(Event{Kind: Called, Task: w.task, Call: ToolCall})
 		return
 	}
-	s.emit(Event{Kind: Returned, Task: w.task, Failed: true, Text: joinText("The user refused to run this command.", note)})
+	s.emit(Event{Kind: Returned, Task: w.task, Failed: true, Keyed: "refused " + note,
+		Text: joinText("The user refused to run this command.", note)})
 	s.runTools(w)
 }
 
@@ -137,7 +138,7 @@ func (s *State) answerPlan(w *waking, approved bool, note string) {
 			}
 			return nil
 		})
-		s.emit(Event{Kind: Summoned, Text: objection})
+		s.emit(Event{Kind: Summoned, Text: objection, Keyed: "objection " + note})
 	}
 	s.emit(Event{Kind: Rested})
 }

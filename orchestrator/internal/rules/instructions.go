@@ -82,15 +82,15 @@ func (s *State) writeSystem(w *waking) {
 	}
 	if w.seat == Planner && !prompt.Uses(presets.AgentRoles) {
 		p.paragraph("Roles:\n")
-		p.quote("roles", s.roleList)
+		s.quote(p, "roles", s.roleList)
 	}
 	if shape := s.standardOf(w.task).shape; shape != nil && w.seat != Validator {
 		p.paragraph("The ", s.product(w), " must be one JSON object that fits this JSON Schema:\n")
-		p.quote("shape", string(shape.Schema))
+		s.quote(p, "shape", string(shape.Schema))
 	}
 	if w.preset.Language != "" {
 		p.paragraph("Write all your text in ")
-		p.quote("language", w.preset.Language)
+		s.quote(p, "language", w.preset.Language)
 		p.say(", but leave commands and names as they are.")
 	}
 	if changes {

@@ -70,10 +70,14 @@ func (s *State) noteNeutral(t presets.Template) {
 	if !t.Uses(presets.CurrentDatetime) && !t.Uses(presets.RunID) && (!t.Uses(presets.Goal) || s.neutral == nil) {
 		return
 	}
+	s.keyAs(t.Fill(s.values(nil)), t.Fill(s.keyedValues(nil)))
+}
+
+func (s *State) keyAs(text, keyed string) {
 	if s.neutral == nil {
 		s.neutral = map[string]string{}
 	}
-	s.neutral[t.Fill(s.values(nil))] = t.Fill(s.keyedValues(nil))
+	s.neutral[text] = keyed
 }
 
 func (s *State) neutralOf(text string) string {
@@ -83,7 +87,7 @@ func (s *State) neutralOf(text string) string {
 	return text
 }
 
-// quoteAuthor is quote for a text that may have had placeholders filled in.
-func (s *State) quoteAuthor(p *passage, label, text string) {
+// quote adds a labelled text of an author, a user or a model to a passage.
+func (s *State) quote(p *passage, label, text string) {
 	p.pieces, p.keyed = append(p.pieces, text), append(p.keyed, label, s.neutralOf(text))
 }

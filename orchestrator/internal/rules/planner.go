@@ -11,7 +11,7 @@ import (
 )
 
 // plannerActs applies a planner's reply: its edits to the plan, then its answer if it gives one.
-func (s *State) plannerActs(w *waking, commands []parser.Command, prose string) *parser.Problem {
+func (s *State) plannerActs(w *waking, commands []parser.Command, prose string) *fault {
 	r := round{state: s, waking: w, shift: s.Board.NextID() - w.nextID}
 	changes, err := s.Board.Plan(tasks.Model, func(d *tasks.Draft) error { return r.plan(d, commands) })
 	if err != nil && w.stale {
@@ -62,28 +62,29 @@ func (s *State) wakeAfresh() {
 func (s *State) untouched() bool { return s.Board.NextID() == s.work.firstID && !s.work.progressed }
 
 // deadlock is the fault of a reply that neither changes the plan nor ends the run when nothing can run.
-func (s *State) deadlock() *parser.Problem {
+func (s *State) deadlock() *fault {
 	for t := range s.Board.Active() {
 		if t.Role == "" {
-			return &parser.Problem{Verb: parser.Assign, Reason: fmt.Sprintf("nothing can run until task %d has a role", t.ID)}
+			return problemWith(parser.Command{Verb: parser.Assign}, "nothing can run until task %d has a role", t.ID)
 		}
 	}
 	if s.untouched() {
-		return &parser.Problem{Verb: parser.Create, Reason: "it neither creates a task nor finishes with an answer"}
+		return problemWith(parser.Command{Verb: parser.Create}, "it neither creates a task nor finishes with an answer")
 	}
-	return &parser.Problem{Verb: parser.Finish, Reason: "every task is over, and it gives no answer"}
+	return problemWith(parser.Command{Verb: parser.Finish}, "every task is over, and it gives no answer")
 }
 
 // vetAnswer holds an answer to its shape and to the text checks from a stage on.
-func (s *State) vetAnswer(answer string, stage int) (vetted, *parser.Problem) {
+func (s *State) vetAnswer(answer string, stage int) (vetted, *fault) {
 	answer, err := s.answer.shape.Conform(answer)
+	keyed := ""
 	if err == nil {
-		stage, err = s.answer.test(answer, stage)
+		if stage, err = s.answer.test(answer, stage); err == nil {
+			return vetted{answer, stage}, nil
+		}
+		keyed = "check " + digestOf(s.answer.checks[stage])
 	}
-	if err != nil {
-		return vetted{}, &parser.Problem{Verb: parser.Finish, Reason: "the answer will not do: " + err.Error()}
-	}
-	return vetted{answer, stage}, nil
+	return vetted{}, &fault{parser.Problem{Verb: parser.Finish, Reason: "the answer will not do: " + err.Error()}, keyed}
 }
 
 // vetted is an answer that has passed every check before stage.
@@ -93,7 +94,7 @@ type vetted struct {
 }
 
 // checkAnswer ends the run with an answer once it has passed its checks.
-func (s *State) checkAnswer(w *waking, answer string, stage int) *parser.Problem {
+func (s *State) checkAnswer(w *waking, answer string, stage int) *fault {
 	if w.stale && (w.seat == Planner || s.Board.Counts().Open > 0) {
 		s.wakeAfresh()
 		return nil

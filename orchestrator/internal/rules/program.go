@@ -80,7 +80,10 @@ func Compile(agent *config.Agent) (*Program, error) {
 		if r.standard, err = compileStandard(r.Output, r.Checks); err != nil {
 			return nil, fmt.Errorf("role %q: %w", name, err)
 		}
-		r.exclusive = !r.Parallel && agent.ChangesWorkspace(r.Preset)
+		// A command check changes nothing, but must not see another task's edits half made.
+		runsCommands := slices.ContainsFunc(r.Checks, func(c config.Check) bool { return c.Command != nil })
+		r.exclusive = !r.Parallel && (agent.ChangesWorkspace(r.Preset) || slices.ContainsFunc(r.Validators, agent.ChangesWorkspace) ||
+			runsCommands && slices.ContainsFunc(agent.PresetsInUse(), agent.ChangesWorkspace))
 		p.roles[name] = r
 		lines = append(lines, strings.TrimSuffix("- "+name+": "+r.Description, ": "))
 	}

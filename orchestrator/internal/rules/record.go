@@ -2,8 +2,12 @@ package rules
 
 import (
 	"bytes"
+	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"strings"
 
 	fastjson "github.com/segmentio/encoding/json"
@@ -53,9 +57,12 @@ type Event struct {
 	Call   CallKind     `json:"call,omitempty"`
 	Stage  int          `json:"stage,omitempty"` // of a review: its checks, then its validators
 	Text   string       `json:"text,omitempty"`
-	Failed bool         `json:"failed,omitempty"`
-	Show   []int        `json:"show,omitempty"`
-	Status Status       `json:"status,omitempty"`
+	// Keyed, when set, is what turn keys see in place of the event's text, which is baton's own
+	// wording round it.
+	Keyed  string `json:"keyed,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+	Show   []int  `json:"show,omitempty"`
+	Status Status `json:"status,omitempty"`
 	// Span stands for the event's text in storage: its start and end in the input's text.
 	Span [2]int `json:"span,omitzero"`
 }
@@ -70,13 +77,21 @@ func (e *Event) text() *string {
 // minSpan is the size below which a text is shorter than a reference to it.
 const minSpan = 16
 
-// Encode gives a line of JSON, then the input's text as it is.
+// checksumBytes is the size of the CRC-32 in hex that starts a record. Databases do not notice a
+// changed byte, and a damaged result must not pass for the answer.
+const checksumBytes = 8
+
+func checksum(data []byte) []byte {
+	return hex.AppendEncode(nil, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(data)))
+}
+
+// Encode gives a checksum, a line of JSON, and then the input's text as it is.
 func (r Record) Encode() ([]byte, error) {
 	defer func() { _ = r.fillSpans() }() // the spans are made here, and so are sound
-	from := 0 // events quote the input in its own order, so one pass finds them all
+	from := 0                            // events quote the input in its own order, so one pass finds them all
 	for i := range r.Events {
 		text := r.Events[i].text()
-		if len(*text) < minSpan {
+		if len(*text) < minSpan || r.Events[i].Change.Op == tasks.Skip && r.Events[i].Change.Cause != 0 { // those are baton's words
 			continue
 		}
 		if at := strings.Index(r.Text[from:], *text); at >= 0 {
@@ -84,20 +99,25 @@ func (r Record) Encode() ([]byte, error) {
 			r.Events[i].Span, *text = [2]int{from, from + len(*text)}, ""
 		}
 	}
-	encoded := bytes.NewBuffer(make([]byte, 0, len(r.Text)+200+80*len(r.Events)))
+	encoded := bytes.NewBuffer(make([]byte, checksumBytes, len(r.Text)+200+80*len(r.Events)))
 	encoder := json.NewEncoder(encoded)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(&r); err != nil {
 		return nil, err
 	}
 	encoded.WriteString(r.Text)
-	return encoded.Bytes(), nil
+	data := encoded.Bytes()
+	copy(data, checksum(data[checksumBytes:]))
+	return data, nil
 }
 
 // Decode reads what Encode wrote. It keeps no reference to data.
 func Decode(data []byte) (Record, error) {
 	var r Record
-	header, text, _ := bytes.Cut(data, []byte{'\n'})
+	if len(data) < checksumBytes || !bytes.Equal(data[:checksumBytes], checksum(data[checksumBytes:])) {
+		return r, errors.New("its checksum does not match")
+	}
+	header, text, _ := bytes.Cut(data[checksumBytes:], []byte{'\n'})
 	r.Events = make([]Event, 0, bytes.Count(header, []byte("},{"))+1)
 	// Folding a run is mostly this call, and this library makes it several times faster than the standard one.
 	if err := fastjson.Unmarshal(header, &r); err != nil {

@@ -18,8 +18,14 @@ var seatVerbs = map[Seat][]parser.Verb{
 	Validator: {parser.Approve, parser.Reject},
 }
 
-func problemWith(c parser.Command, format string, args ...any) *parser.Problem {
-	return &parser.Problem{Verb: c.Verb, Source: c.Source, Reason: fmt.Sprintf(format, args...)}
+// fault is why a reply earns a correction.
+type fault struct {
+	parser.Problem
+	keyed string // stands for any part of the reason that is not baton's own
+}
+
+func problemWith(c parser.Command, format string, args ...any) *fault {
+	return &fault{Problem: parser.Problem{Verb: c.Verb, Source: c.Source, Reason: fmt.Sprintf(format, args...)}}
 }
 
 func (s *State) onReply(w *waking, in Input) {
@@ -27,6 +33,8 @@ func (s *State) onReply(w *waking, in Input) {
 	switch {
 	case in.CutOff:
 		reading.Problem = &parser.Problem{Reason: "it was cut off at the token limit, so be briefer"}
+	case len(w.pending) == 0 && s.fitsShape(w, in.Text):
+		reading.Text = strings.TrimSpace(in.Text) // any markup is inside its strings
 	case len(w.pending) == 0:
 		reading = parser.Parse(in.Text)
 	case s.callsTaskToolOnly(w):
@@ -41,16 +49,16 @@ func (s *State) onReply(w *waking, in Input) {
 }
 
 // act applies a reply whole, or changes nothing and returns its fault.
-func (s *State) act(w *waking, reading parser.Reading, cutOff bool) *parser.Problem {
+func (s *State) act(w *waking, reading parser.Reading, cutOff bool) *fault {
 	switch {
 	case cutOff || reading.StillThinking:
-		return reading.Problem
+		return &fault{Problem: *reading.Problem}
 	case w.seat == Solo:
 		return s.soloAnswers(w, reading.Text)
 	case s.isBareResult(w, reading):
 		return s.submit(w, parser.Command{Verb: parser.Done, Text: reading.Text})
 	case reading.Problem != nil:
-		return reading.Problem
+		return &fault{Problem: *reading.Problem}
 	}
 	var actions, queries []parser.Command
 	for _, c := range reading.Commands {
@@ -85,14 +93,20 @@ func (s *State) isBareResult(w *waking, reading parser.Reading) bool {
 	if !s.repliesBare(w) {
 		return false
 	}
-	if w.preset.Protocol == config.ProtocolPlain || len(reading.Commands) == 0 && reading.Problem == nil {
-		return true
+	return w.preset.Protocol == config.ProtocolPlain || len(reading.Commands) == 0 && reading.Problem == nil || s.fitsShape(w, reading.Text)
+}
+
+// fitsShape reports a text that is, as it stands, the typed result or answer that is asked for.
+func (s *State) fitsShape(w *waking, text string) bool {
+	shape := s.standardOf(w.task).shape
+	if shape == nil || w.seat == Validator || !strings.ContainsAny(text, "<[") {
+		return false // without markup, reading it changes nothing
 	}
-	_, err := s.roleOf(w.task).shape.Conform(reading.Text)
+	_, err := shape.Conform(strings.TrimSpace(text))
 	return err == nil
 }
 
-func (s *State) answerQueries(w *waking, queries []parser.Command) *parser.Problem {
+func (s *State) answerQueries(w *waking, queries []parser.Command) *fault {
 	if w.seat == Planner && w.nextID != s.Board.NextID() {
 		s.wakeAfresh() // the ids that it was told no longer hold
 		return nil
@@ -125,12 +139,15 @@ func (s *State) list(filter string) (string, bool) {
 		return s.Board.ActiveList(), true
 	}
 	var picked []*tasks.Task
+	status, isStatus := statusWords[filter]
+	if filter == string(tasks.Validating) {
+		status, isStatus = tasks.Validating, true
+	}
 	for t := range s.Board.All() {
-		if filter == "all" || filter == string(t.Status) {
+		if filter == "all" || t.Status == status {
 			picked = append(picked, t)
 		}
 	}
-	_, isStatus := statusWords[filter]
 	return tasks.List(slices.Values(picked), len(picked)), filter == "all" || isStatus
 }
 
@@ -143,18 +160,18 @@ func (s *State) askAgain(w *waking, message Event) {
 	s.emit(message)
 }
 
-func (s *State) correct(w *waking, p *parser.Problem) {
-	fault := p.Reason
+func (s *State) correct(w *waking, p *fault) {
+	what := p.Reason
 	if p.Source != "" {
-		fault = fmt.Sprintf("in %q: %s", shorten(p.Source, 160), p.Reason)
+		what = fmt.Sprintf("in %q: %s", shorten(p.Source, 160), p.Reason)
 	}
 	if w.corrections >= *s.Limits.Corrections {
-		s.breakDown(w, fmt.Sprintf("gave no valid reply within the limit of %d corrections: %s", *s.Limits.Corrections, fault))
+		s.breakDown(w, fmt.Sprintf("gave no valid reply within the limit of %d corrections: %s", *s.Limits.Corrections, what))
 		return
 	}
-	s.askAgain(w, Event{Kind: Corrected, Task: w.task, Text: fmt.Sprintf(
+	s.askAgain(w, Event{Kind: Corrected, Task: w.task, Keyed: p.keyed, Text: fmt.Sprintf(
 		"Your reply was not accepted, and changed nothing. The fault: %s.\n%s",
-		strings.TrimRight(fault, ". \n"), s.prompting(w, p.Verb))})
+		strings.TrimRight(what, ". \n"), s.prompting(w, p.Verb))})
 }
 
 // breakDown deals with a preset that will not act. Silence is never approval.
@@ -162,7 +179,7 @@ func (s *State) breakDown(w *waking, what string) {
 	cause := fmt.Sprintf("%s %q %s", seatNames[w.seat], w.preset.name, what)
 	switch w.seat {
 	case Worker:
-		s.failAttempt(w.task, cause)
+		s.failAttempt(w.task, cause, "broke down")
 	case Validator:
 		s.emit(Event{Kind: Stalled, Task: w.task, Text: fmt.Sprintf("on task %d, %s", w.task, cause)})
 	default:
@@ -177,6 +194,6 @@ func (s *State) onRefusal(w *waking, cause string) {
 		s.end(Failed, cause)
 		return
 	}
-	s.change(tasks.Change{Op: tasks.Fail, ID: w.task, Text: cause})
+	s.emit(Event{Change: tasks.Change{Op: tasks.Fail, ID: w.task, Text: cause}, Keyed: "refused"})
 	s.giveUp(w.task)
 }

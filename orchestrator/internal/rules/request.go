@@ -54,7 +54,7 @@ func (s *State) legal(w *waking) *presets.Legal {
 		}
 	}
 	switch {
-	case s.Board.NextID() == 1 && len(s.Chat) == 0:
+	case s.untouched() && len(s.Chat) == 0 && len(legal.Forms) > 0:
 		// Offered the chance, a small model finishes at once, and no role or validator ever runs.
 	case s.Board.Counts().Open == 0:
 		allow(parser.Finish)

@@ -10,14 +10,16 @@ import (
 )
 
 // reports applies the commands of a role or a validator, which must come to one verdict on its task.
-func (s *State) reports(w *waking, commands []parser.Command) *parser.Problem {
+func (s *State) reports(w *waking, commands []parser.Command) *fault {
 	if len(commands) == 0 {
-		return &parser.Problem{Reason: "it holds no command"}
+		return problemWith(parser.Command{}, "it holds no command")
 	}
 	first := commands[0]
 	for _, c := range commands {
 		switch {
 		case c.HasID && c.ID != w.task:
+			return problemWith(c, "you may act only on task %d", w.task)
+		case c.Verb == parser.Approve && c.MaybeID != 0 && c.MaybeID != w.task:
 			return problemWith(c, "you may act only on task %d", w.task)
 		case c.Verb == parser.Done && c.MaybeID == w.task:
 			return problemWith(c, "a | must follow the id")
@@ -33,7 +35,7 @@ func (s *State) reports(w *waking, commands []parser.Command) *parser.Problem {
 	case parser.Approve:
 		s.approve(w, first.Text)
 	default:
-		s.failAttempt(w.task, first.Text)
+		s.failAttempt(w.task, first.Text, "")
 	}
 	return nil
 }
@@ -45,7 +47,7 @@ func isBlank(c parser.Command) bool {
 }
 
 // submit hands a result in.
-func (s *State) submit(w *waking, done parser.Command) *parser.Problem {
+func (s *State) submit(w *waking, done parser.Command) *fault {
 	r := s.roleOf(w.task)
 	result, err := r.shape.Conform(done.Text)
 	if done.Text == "" {
@@ -68,7 +70,7 @@ func (s *State) review(task, stage int) {
 	stage, err := r.test(s.Board.Get(task).Result, stage)
 	switch validator := stage - len(r.checks); {
 	case err != nil:
-		s.failAttempt(task, "The result failed a check: "+err.Error()+".")
+		s.failAttempt(task, "The result failed a check: "+err.Error()+".", "check "+digestOf(r.checks[stage]))
 	case validator < 0:
 		s.emit(Event{Kind: Called, Task: task, Call: CheckCall, Stage: stage})
 	case validator == len(r.Validators):
@@ -96,8 +98,9 @@ func (s *State) complete(task int, result string) {
 	}
 }
 
-func (s *State) failAttempt(task int, reason string) {
-	s.change(tasks.Change{Op: tasks.Fail, ID: task, Text: reason})
+// failAttempt spends an attempt. Where the reason is in baton's words, keyed is its gist.
+func (s *State) failAttempt(task int, reason, keyed string) {
+	s.emit(Event{Change: tasks.Change{Op: tasks.Fail, ID: task, Text: reason}, Keyed: keyed})
 	if s.Board.Get(task).Tries < s.roleOf(task).MaxAttempts {
 		s.change(tasks.Change{Op: tasks.Requeue, ID: task})
 		return
@@ -125,25 +128,25 @@ func (s *State) onExit(w *waking, in Input) {
 	text := strings.TrimSpace(in.Text)
 	switch {
 	case in.Failed:
-		s.failAttempt(w.task, cmp.Or(text, "the command failed"))
+		s.failAttempt(w.task, cmp.Or(text, "failed"), "")
 	case w.seat == Validator:
 		s.approve(w, text)
 	default:
 		if problem := s.submit(w, parser.Command{Text: text}); problem != nil {
-			s.failAttempt(w.task, "The command's output was not accepted: "+problem.Reason+".")
+			s.failAttempt(w.task, "The command's output was not accepted: "+problem.Reason+".", "output not accepted")
 		}
 	}
 }
 
 func (s *State) onCheck(w *waking, in Input) {
-	feedback := cmp.Or(strings.TrimSpace(in.Text), "a check failed")
+	feedback := cmp.Or(strings.TrimSpace(in.Text), "failed")
 	switch {
 	case w.task != 0 && in.Failed:
-		s.failAttempt(w.task, feedback)
+		s.failAttempt(w.task, feedback, "")
 	case w.task != 0:
 		s.review(w.task, w.stage+1)
 	case in.Failed:
-		s.correct(w, &parser.Problem{Verb: parser.Finish, Reason: "the answer failed a check: " + feedback})
+		s.correct(w, &fault{Problem: parser.Problem{Verb: parser.Finish, Reason: "the answer failed a check: " + feedback}, keyed: digestOf(feedback)})
 	default:
 		if problem := s.checkAnswer(w, w.draft, w.stage+1); problem != nil {
 			s.correct(w, problem)

@@ -56,7 +56,7 @@ func (s *State) conclude(answer string) {
 	}
 	switch failed = byID(failed); {
 	case len(failed) > 0:
-		cause := fmt.Sprintf("task %d (%s) failed: %s", failed[0].ID, headline(failed[0].Title), failed[0].Note)
+		cause := fmt.Sprintf("task %d (%s) failed: %s", failed[0].ID, headline(failed[0].Title), shorten(failed[0].Note, 4000))
 		if len(failed) > 1 {
 			cause += fmt.Sprintf(" (and %d more failed)", len(failed)-1)
 		}

@@ -65,7 +65,7 @@ type State struct {
 	serial  int             // of the last call issued
 	asked   map[string]int  // model calls issued, by preset
 	seen    map[string]int  // replies, by their turn key less its occurrence
-	// neutral maps an author's text with the clock or the run id filled in to the text without.
+	// neutral maps a text that holds the clock, the run id or baton's wording to what turn keys see of it.
 	neutral map[string]string
 
 	awaitingPerson int // wakings of tasks, which hold no slot meanwhile
@@ -84,6 +84,7 @@ type assignment struct {
 	rounds     int
 	planned    int // tasks that the planner created
 	created    map[signature]int
+	dropped    []*tasks.Task // by the user
 	summoned   bool
 	progressed bool // a task has ended
 	objection  string

@@ -52,7 +52,7 @@ func readTaskCalls(calls []presets.ToolCall) parser.Reading {
 			err = missing("action")
 		}
 		if err != nil {
-			return parser.Reading{Problem: problemWith(c, "%v", err)}
+			return parser.Reading{Problem: &problemWith(c, "%v", err).Problem}
 		}
 		if c.HasID = args.ID != nil && *args.ID != 0; c.HasID {
 			c.ID = int(*args.ID)

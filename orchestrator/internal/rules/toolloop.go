@@ -70,11 +70,11 @@ func shellCommand(call presets.ToolCall) string {
 }
 
 // soloAnswers takes a solo agent's reply without tool calls.
-func (s *State) soloAnswers(w *waking, answer string) *parser.Problem {
+func (s *State) soloAnswers(w *waking, answer string) *fault {
 	open := s.Board.Counts().Open
 	switch {
 	case answer == "":
-		return &parser.Problem{Reason: "it is empty"}
+		return problemWith(parser.Command{}, "it is empty")
 	case open == 0:
 		return s.checkAnswer(w, answer, 0)
 	case !w.reminded:

@@ -14,6 +14,7 @@ turns:
   - {preset: writer, reply: "[task done]1 | Text[/task]", cut_off: true, prompt_contains: [a role cannot use this command]}
   - {preset: writer, reply: "[task done]1 | Text[/task]", prompt_contains: [limit of 2 corrections, cut off]}
   - {preset: critic, reply: "[task approve]2[/task]"}
+  - {preset: critic, reply: "[task approve]#7 looks good[/task]"}
   - {preset: critic, reply: "[task approve]1[/task]", prompt_contains: [only on task 1]}
   - {preset: lead, reply: "[task]Write | role: writer[/task]"}
   - {preset: lead, reply: Text, prompt_contains: [you created this task already]}

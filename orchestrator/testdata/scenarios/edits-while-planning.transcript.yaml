@@ -13,5 +13,6 @@ turns:
   - {preset: lead, reply: "[task finish]Over[/task]"}
   - edit: {op: remove, task: 4}
   - {preset: lead, reply: "[task]late | role: analyst[/task]"}
-  - {preset: lead, reply: Over}
+  - {preset: lead, reply: "[task list]completed[/task]", prompt_contains: ["does not want that work:\n- Late"]}
+  - {preset: lead, reply: Over, prompt_contains: ["#2 [done] A → analyst"]}
 expect: {status: done, answer: Over}

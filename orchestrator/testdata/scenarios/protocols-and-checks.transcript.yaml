@@ -4,8 +4,9 @@ agent: native.yaml
 turns:
   - {preset: lead, tool_calls: [{name: task, args: {action: create, title: Guess, role: sorter}}]}
   - edit: {op: reject, text: Write too}
+  - {preset: lead, reply: '{"summary": "I will plan better"}'}
   - preset: lead
-    prompt_contains: [Write too, The next task id is 2]
+    prompt_contains: [neither creates a task, Write too, The next task id is 2]
     tool_calls:
       - {name: task, args: {action: create, title: Sort, role: sorter}}
       - {name: task, args: {action: create, title: Write, role: writer, after: ["2"]}}
