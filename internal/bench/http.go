@@ -39,5 +39,7 @@ func serveRuns(l *lab, runs int) {
 		expectDone(call("GET", fmt.Sprint("runs/r", n), nil, http.StatusOK), teamTurns)
 	}
 	took := time.Since(began)
-	l.record(sample{units: runs * teamTurns, unit: "turn", took: took, peak: server.stop().peak})
+	s := server.stop().sample(runs*teamTurns, "turn")
+	s.took = took
+	l.record(s)
 }

@@ -31,11 +31,13 @@ func (c mcpClient) call(tool string, args object) *mcp.CallToolResult {
 	return result
 }
 
-// finish times only what came after began, and takes the peak of the server's whole life.
+// finish times only what came after began, and takes the CPU time and peak of the server's whole life.
 func (c mcpClient) finish(began time.Time, units int, unit string) {
 	took := time.Since(began)
 	check(c.session.Close())
-	c.record(sample{units: units, unit: unit, took: took, peak: c.server.wait(0).peak})
+	s := c.server.wait(0).sample(units, unit)
+	s.took = took
+	c.record(s)
 }
 
 func callAgent(l *lab, calls int) {

@@ -107,9 +107,11 @@ func (p *process) await(pattern string) string {
 	}
 }
 
+func (p *process) cpu() time.Duration { return p.ProcessState.UserTime() + p.ProcessState.SystemTime() }
+
 func (p *process) output() []byte { return must(os.ReadFile(p.stdout)) }
 
 // sample is the whole process, spent on so many units of work.
 func (p *process) sample(units int, unit string) sample {
-	return sample{units: units, unit: unit, took: p.took, peak: p.peak}
+	return sample{units: units, unit: unit, took: p.took, cpu: p.cpu(), peak: p.peak}
 }

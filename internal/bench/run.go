@@ -81,6 +81,7 @@ func editLiveRun(l *lab, edits int) {
 		run.await(fmt.Sprintf(`\[1/%d\]`, n+2))
 		took := time.Since(began)
 		s.took, s.slowest, s.peak = s.took+took, max(s.slowest, took), max(s.peak, edit.wait(0).peak)
+		s.cpu += edit.cpu()
 	}
 	close(hold)
 	expectDone(run.wait(0).output(), edits+1)

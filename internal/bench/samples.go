@@ -14,7 +14,7 @@ type sample struct {
 	size         int
 	units        int
 	unit         string
-	took         time.Duration
+	took, cpu    time.Duration
 	peak, stored int64 // bytes
 
 	// The rest is set where a target needs it.
@@ -53,16 +53,20 @@ func (all samples) medians() (kept samples) {
 }
 
 func printSamples(w io.Writer, all samples) {
-	fmt.Fprintln(w, "| Scenario | Size | Work | Time | Per unit | Growth | Peak memory | Stored |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Fprintln(w, "| Scenario | Size | Work | Time | Per unit | Growth | CPU per unit | Peak memory | Stored |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for i, s := range all {
 		growth := ""
 		if i > 0 && all[i-1].name == s.name {
 			growth = fmt.Sprintf("%.2f×", ratio(s.perUnit(), all[i-1].perUnit()))
 		}
-		fmt.Fprintf(w, "| %s | %d | %d %ss | %s | %s | %s | %s | %s |\n",
-			s.name, s.size, s.units, s.unit, duration(s.took), duration(s.perUnit()), growth, megabytes(s.peak), megabytes(s.stored))
+		fmt.Fprintf(w, "| %s | %d | %d %ss | %s | %s | %s | %s | %s | %s |\n",
+			s.name, s.size, s.units, s.unit, duration(s.took), duration(s.perUnit()), growth,
+			duration(s.cpu/time.Duration(s.units)), megabytes(s.peak), megabytes(s.stored))
 	}
-	fmt.Fprintln(w, "\nGrowth is the time per unit over that of the line above: 1× is linear. Short cases give the median of up to five tries.")
+	fmt.Fprintln(w, `
+Growth is the time per unit over that of the line above: 1× is linear. Short cases give the median of up to five tries.
+Time is a command's whole process; for the library, HTTP and MCP it is the calls alone. CPU is always the whole process.
+Peak memory is the process's VmHWM, which counts the pages of the program file that it has mapped.`)
 }
 
 func ratio[N ~int | ~int64](a, b N) float64 { return float64(a) / float64(b) }

@@ -13,7 +13,7 @@ import (
 // postgresVariable holds the URL of a server on which a schema may be made and dropped.
 const postgresVariable = "BATON_TEST_POSTGRES"
 
-// queueBatch times `baton batch --queue` with one worker. The peak is the worker's.
+// queueBatch times `baton batch --queue` with one worker. The CPU time and peak are the worker's.
 func queueBatch(l *lab, rows int) {
 	address, schema := must(url.Parse(os.Getenv(postgresVariable))), "bench_"+strings.ToLower(rand.Text())
 	conn := must(pgx.Connect(l.ctx, address.String()))
@@ -33,8 +33,8 @@ func queueBatch(l *lab, rows int) {
 	worker := l.start(l.command("worker", "--concurrency", "64"))
 	worker.await("takes runs")
 	p, _ := l.batch(rows, teamTurns, "--queue")
-	s := p.sample(rows*teamTurns, "turn")
-	s.peak = worker.stop().peak
+	s := worker.stop().sample(rows*teamTurns, "turn")
+	s.took = p.took
 	const size = "SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relkind = 'r' AND relnamespace = $1::text::regnamespace"
 	check(conn.QueryRow(l.ctx, size, schema).Scan(&s.stored))
 	l.record(s)
