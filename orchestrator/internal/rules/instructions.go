@@ -77,7 +77,7 @@ func (s *State) writeSystem(w *waking) {
 	if !changes {
 		addPrompt()
 	}
-	if text := s.instructions(w); text != "" && !prompt.Uses(presets.CommandInstructions) {
+	if text := s.instructions(w); text != "" && !prompt.Uses(presets.CommandInstructions) && !s.instructedLast(w) {
 		p.paragraph(text)
 	}
 	if w.seat == Planner && !prompt.Uses(presets.AgentRoles) {
@@ -105,13 +105,20 @@ func (s *State) product(w *waking) string {
 	return "result"
 }
 
+// instructedLast reports a role or validator whose only instructions are the line that ends its
+// message, where the call can name the real task. That is the shortest way to tell it.
+func (s *State) instructedLast(w *waking) bool {
+	p := w.preset
+	return w.task != 0 && p.Protocol == config.ProtocolTags && !p.hasGrammar && !p.prompt.Uses(presets.CommandInstructions)
+}
+
 // closing ends the first message of a waking. Where a grammar enforces the form, the examples are
 // left out: a small model would only copy them.
 func (s *State) closing(w *waking) string {
 	switch {
 	case len(w.preset.Command) > 0:
 		return ""
-	case !w.preset.hasGrammar || s.repliesBare(w):
+	case s.instructedLast(w) || s.repliesBare(w) || w.seat == Planner && !w.preset.hasGrammar:
 		return s.prompting(w, "")
 	case w.seat != Planner:
 		return ""
@@ -130,10 +137,11 @@ func (s *State) prompting(w *waking, about parser.Verb) string {
 	case s.repliesBare(w):
 		return "Reply with the " + s.product(w) + " alone."
 	case w.seat == Worker:
-		return "Reply with your result, as " + example(w, parser.Done, id, "", dots)
+		return "Reply " + example(w, parser.Done, id, "", dots) + " with your whole result, or " +
+			example(w, parser.Fail, id, "", dots) + " with why not."
 	case w.seat == Validator:
-		return "Reply " + example(w, parser.Reject, id, "", dots) + " with what must change, or if the result will do, " +
-			example(w, parser.Approve, id, "", "")
+		return "Reply " + example(w, parser.Approve, id, "", "") + " if the result does the task, else " +
+			example(w, parser.Reject, id, "", dots) + " with what must change."
 	default:
 		return s.promptPlanner(w, about)
 	}
