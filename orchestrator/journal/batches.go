@@ -118,40 +118,6 @@ func (s *Store) Rows(ctx context.Context, batch string, rows []string) ([]Run, e
 	return s.runs(ctx, "batch = $1 AND batch <> '' AND replaced = 0 AND row_key IN ("+strings.Join(marks, ",")+")", args...)
 }
 
-// Tally sums up the runs of a batch that have one status and kind of cause.
-type Tally struct {
-	Status, Kind string
-	Replaced     bool
-	Runs         int
-	Usage
-}
-
-// Tallies sums up every run that a batch has had. Its cost does not grow with the batch.
-func (s *Store) Tallies(ctx context.Context, batch string) ([]Tally, error) {
-	return collect(query(ctx, s, func(rows *sql.Rows) (t Tally, err error) {
-		var replaced int
-		err = rows.Scan(&t.Status, &t.Kind, &replaced, &t.Runs, &t.Calls, &t.Reused, &t.InputTokens, &t.OutputTokens, &t.Cost)
-		t.Replaced = replaced != 0
-		return t, err
-	}, `SELECT status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost
-			FROM tallies WHERE batch = $1 AND runs > 0
-		UNION ALL
-		SELECT status, kind, replaced, COUNT(*), SUM(calls), SUM(reused), SUM(input_tokens), SUM(output_tokens), SUM(cost)
-			FROM runs WHERE batch = $1 AND status = 'running' GROUP BY status, kind, replaced`, batch))
-}
-
-// tally adds a run that is not running to its batch's sums, or with -1 takes it out.
-func (t *Tx) tally(run int64, sign int) {
-	t.exec(`INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
-		SELECT batch, status, kind, replaced, s.sign, s.sign * calls, s.sign * reused, s.sign * input_tokens,
-				s.sign * output_tokens, s.sign * cost
-			FROM runs, (SELECT CAST($1 AS INTEGER) AS sign) AS s WHERE n = $2 AND status <> 'running'
-		ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
-			calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused,
-			input_tokens = tallies.input_tokens + excluded.input_tokens,
-			output_tokens = tallies.output_tokens + excluded.output_tokens, cost = tallies.cost + excluded.cost`, sign, run)
-}
-
 // replaceRow sets the current run of a row aside, if it has one.
 func (t *Tx) replaceRow(batch, row string) {
 	run := t.number("SELECT n FROM runs WHERE batch = $1 AND batch <> '' AND replaced = 0 AND row_key = $2", batch, row)

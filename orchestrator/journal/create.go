@@ -19,12 +19,12 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 	run.Created = time.Now()
 	run.Updated = run.Created
 	err = s.writer.do(func(tx *Tx) error {
-		// Most runs have a known agent and replace nothing, and take this one statement.
+		tx.keepAgent(run.Agent, agent)
+		// Most runs replace nothing, and take this one statement.
 		if run.N = tx.insertRun(&run); run.N == 0 {
 			if tx.number("SELECT n FROM runs WHERE id = $1", run.ID) != 0 {
 				return ErrExists
 			}
-			tx.exec("INSERT INTO agents (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING", run.Agent, agent)
 			tx.replaceRow(run.Batch, run.Row)
 			if run.N = tx.insertRun(&run); run.N == 0 {
 				return ErrExists
@@ -42,13 +42,20 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 	return l, nil
 }
 
-// insertRun returns 0 if the run's agent is not stored, or its id or its row is taken.
+// keepAgent stores an agent unless it is there. A batch's runs share one, and so one look.
+func (t *Tx) keepAgent(digest string, body []byte) {
+	if t.agent != digest && t.number("SELECT 1 FROM agents WHERE digest = $1", digest) == 0 {
+		t.exec("INSERT INTO agents (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING", digest, body)
+	}
+	t.agent = digest
+}
+
+// insertRun returns 0 if the run's id or its row is taken.
 func (t *Tx) insertRun(r *Run) int64 {
-	return t.number(`INSERT INTO runs (id, format, agent, name, fingerprint, tag, batch, row_key, position, owner, epoch, seq,
+	return t.insert(`INSERT INTO runs (id, format, agent, name, fingerprint, tag, batch, row_key, position, owner, epoch, seq,
 			created, updated, status, cause, kind, calls, reused, input_tokens, output_tokens, cost, tasks, open_tasks, questions)
-		SELECT $1, $2, digest, $3, $4, $5, $6, $7, $8, $9, 1, $10, $11, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22
-			FROM agents WHERE digest = $23
-		ON CONFLICT DO NOTHING RETURNING n`,
-		r.ID, r.Format, r.Name, r.Fingerprint, r.Tag, r.Batch, r.Row, r.Position, r.owner, r.Seq, r.Created.UnixMilli(), r.Status, r.Cause, r.Kind,
-		r.Calls, r.Reused, r.InputTokens, r.OutputTokens, r.Cost, r.Tasks, r.OpenTasks, r.Questions, r.Agent)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, $11, $12, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
+		ON CONFLICT DO NOTHING`,
+		r.ID, r.Format, r.Agent, r.Name, r.Fingerprint, r.Tag, r.Batch, r.Row, r.Position, r.owner, r.Seq, r.Created.UnixMilli(),
+		r.Status, r.Cause, r.Kind, r.Calls, r.Reused, r.InputTokens, r.OutputTokens, r.Cost, r.Tasks, r.OpenTasks, r.Questions)
 }

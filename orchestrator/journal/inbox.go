@@ -16,7 +16,7 @@ type Letter struct {
 // Post leaves an edit in the inbox and returns its number.
 func (s *Store) Post(run string, body []byte) (n int64, err error) {
 	err = s.writer.do(func(tx *Tx) error {
-		n = tx.number("INSERT INTO inbox (run, body) VALUES ($1, $2) RETURNING n", run, body)
+		n = tx.insert("INSERT INTO inbox (run, body) VALUES ($1, $2)", run, body)
 		return nil
 	})
 	return n, err

@@ -26,6 +26,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (int, error) {
 		tx.exec("DELETE FROM batches WHERE id NOT IN ("+kept+")", cutoff)
 		tx.exec("DELETE FROM tallies WHERE batch NOT IN (SELECT batch FROM runs)")
 		tx.exec("DELETE FROM inbox WHERE run NOT IN (SELECT id FROM runs)")
+		tx.agent = ""
 		tx.exec("DELETE FROM agents WHERE digest NOT IN (SELECT agent FROM runs)")
 		return nil
 	})

@@ -65,6 +65,7 @@ func (w *writer) commitRemotely(group []*write) ([]*write, error) {
 		for i := 0; i < len(group) && tx.err == nil; i++ {
 			group[i].err = group[i].apply(tx)
 		}
+		tx.saveTallies()
 		return tx.err
 	})
 }

@@ -64,7 +64,7 @@ func (b *sqliteBackend) open(ctx context.Context, create bool) (err error) {
 		return err
 	}
 	b.owners = &owners{folder: b.path + "-locks"}
-	b.reader, b.writer = b.connect("_query_only=on"), b.connect("_synchronous=FULL&_txlock=immediate")
+	b.reader, b.writer = b.connect("_query_only=on"), b.connect("_synchronous=FULL&_cache_size=-8192&_txlock=immediate")
 	b.reader.SetMaxIdleConns(8)
 	b.writer.SetMaxOpenConns(1)
 	current, err := isCurrent(ctx, b.writer)

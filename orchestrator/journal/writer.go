@@ -33,37 +33,6 @@ type write struct {
 // maxGroup bounds a transaction, so that the first write in it does not wait for ever.
 const maxGroup = 1024
 
-// Tx is the transaction of a write. After a statement has failed, the rest do nothing, and the
-// whole group of writes fails.
-type Tx struct {
-	*sql.Tx
-	store *Store
-	err   error
-}
-
-// exec returns the number of rows that a statement changed.
-func (t *Tx) exec(statement string, args ...any) (changed int64) {
-	if t.err != nil {
-		return 0
-	}
-	var result sql.Result
-	if result, t.err = t.ExecContext(context.Background(), t.store.rebind(statement), t.store.storable(args)...); t.err == nil {
-		changed, t.err = result.RowsAffected()
-	}
-	return changed
-}
-
-// number returns the one number that a statement gives, or 0 when it gives no row.
-func (t *Tx) number(statement string, args ...any) (n int64) {
-	if t.err != nil {
-		return 0
-	}
-	if err := t.QueryRowContext(context.Background(), t.store.rebind(statement), t.store.storable(args)...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
-		t.err = err
-	}
-	return n
-}
-
 func startWriter(store *Store, db *sql.DB) *writer {
 	w := &writer{store: store, db: db, queue: make(chan *write, maxGroup), stopped: make(chan struct{})}
 	go func() {
@@ -122,7 +91,7 @@ func (w *writer) commit(group []*write) ([]*write, error) {
 		}
 		group = w.gather(group)
 	}
-	if tx.err != nil {
+	if tx.saveTallies(); tx.err != nil {
 		_ = tx.Rollback() // the failed statement says more
 		return group, tx.err
 	}
