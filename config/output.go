@@ -108,6 +108,9 @@ func objectSchema(raw json.RawMessage) (json.RawMessage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a valid JSON Schema (%w); correct it, and keep any $ref inside the schema", err)
 	}
+	if err := CheckSchemaLoops(raw); err != nil {
+		return nil, err
+	}
 	// Any other draft compiles, and then fails every result.
 	if !slices.Contains(drafts, schema.Schema) {
 		return nil, errors.New("only drafts 07 and 2020-12 of JSON Schema can be checked; change or remove $schema")

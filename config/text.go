@@ -65,13 +65,17 @@ func followsComma(before, key, value *yaml.Node) bool {
 		value.Column <= key.Column+utf8.RuneCountInString(key.Value)+1
 }
 
-// readsAsText matches a comment that looks like the rest of a sentence: "#12", "# of words".
-var readsAsText = regexp.MustCompile(`^#([^\s#]| of )`)
+var (
+	// readsAsText matches a comment that looks like the rest of a sentence: "#12", "# 12", "# of words".
+	readsAsText = regexp.MustCompile(`^#([^\s#]|\s+(\d|\[\[|(of|and|or|is|signs?|symbols?|characters?)\b))`)
+	// breaksOff matches a text that cannot end where it does: "Start headings with".
+	breaksOff = regexp.MustCompile(`(\s(a|an|the|and|or|with|by|of|as|no)|(^|\s)[Uu]se)$`)
+)
 
 // cutsText reports whether YAML took for a comment what is probably part of an unquoted text.
-// A space after the # or two ahead of it mark a real comment.
+// Two spaces ahead of the # mark a real comment.
 func (d *document) cutsText(n *yaml.Node) bool {
-	return n.Style == 0 && readsAsText.MatchString(n.LineComment) &&
+	return n.Style == 0 && n.LineComment != "" && (readsAsText.MatchString(n.LineComment) || breaksOff.MatchString(n.Value)) &&
 		(n.Line > len(d.lines) || !strings.Contains(d.lines[n.Line-1], "  "+n.LineComment))
 }
 

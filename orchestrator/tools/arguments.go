@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/baton/baton/config"
 	"github.com/baton/baton/presets"
 )
 
@@ -35,6 +36,9 @@ func newSignature(name string, schema json.RawMessage) (*signature, error) {
 			parsed.Schema = ""
 		}
 		resolved, err = parsed.Resolve(nil)
+	}
+	if err == nil {
+		err = config.CheckSchemaLoops(schema)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("its parameters are not a valid JSON Schema: %w", err)
