@@ -21,6 +21,7 @@ import (
 	"github.com/baton/baton/orchestrator/batch"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
+	"github.com/baton/baton/presets"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -34,6 +35,8 @@ type fixture struct {
 	engine   *orchestrator.Engine
 	client   *cluster.Client
 	notes    chan string
+	// params are sent by the processes that are opened from now on, so that the server can tell them apart.
+	params map[string]any
 }
 
 func setUp(tb testing.TB, answer func(modeltest.Call) modeltest.Answer) *fixture {
@@ -52,7 +55,12 @@ func (f *fixture) open() *orchestrator.Engine {
 	f.Helper()
 	store, err := postgres.Open(f.Context(), f.url, postgres.Options{Lease: f.lease})
 	f.ok(err)
-	engine, err := orchestrator.Open(f.Context(), orchestrator.Options{Store: store, NewModel: cluster.NewModel(postgres.Of(store))})
+	params := f.params
+	newModel := func(m config.Model) (presets.Model, error) {
+		m.Params = params
+		return cluster.NewModel(postgres.Of(store))(m)
+	}
+	engine, err := orchestrator.Open(f.Context(), orchestrator.Options{Store: store, NewModel: newModel})
 	f.ok(err)
 	f.Cleanup(func() { f.ok(engine.Close()) })
 	return engine

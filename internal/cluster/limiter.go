@@ -18,9 +18,17 @@ import (
 // a store. Models share them if they have the same provider, address, name and key variable.
 func NewModel(db *postgres.DB) func(config.Model) (presets.Model, error) {
 	return func(m config.Model) (presets.Model, error) {
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{m.Provider, m.BaseURL, m.Model, m.APIKeyEnv}))
-		return providers.NewWithLimiter(m, &limiter{db: db, key: postgres.Key(fmt.Sprintf("model/%x", digest[:12])), settings: m})
+		model, err := providers.NewWithLimiter(m, &limiter{db: db, key: modelKey(m), settings: m})
+		if err != nil {
+			return nil, err
+		}
+		return watched(model, keyOf(m)), nil
 	}
+}
+
+func modelKey(m config.Model) postgres.Key {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{m.Provider, m.BaseURL, m.Model, m.APIKeyEnv}))
+	return postgres.Key(fmt.Sprintf("model/%x", digest[:12]))
 }
 
 // meter is a model's shared state, by the server's clock. Its JSON is a stored format.

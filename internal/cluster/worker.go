@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
 	"github.com/baton/baton/orchestrator/journal"
@@ -29,6 +31,7 @@ type worker struct {
 	db      *postgres.DB
 	logger  zerolog.Logger
 	host    string
+	keys    keyring
 	batches sync.Map // of *batchShare, by the batch's id
 	said    sync.Map // the reasons for declining that have been logged
 }
@@ -66,6 +69,7 @@ func Work(ctx context.Context, engine *orchestrator.Engine, concurrency int, log
 	if w.db == nil {
 		return ErrNoQueue
 	}
+	w.keys.db = w.db
 	w.host, _ = os.Hostname() // it only names the worker in messages
 	if err := w.db.Work(ctx, concurrency, w.work); ctx.Err() == nil {
 		return err
@@ -78,7 +82,9 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 	shift, share, err := w.shiftFor(ctx, job)
 	var result *orchestrator.Result
 	if err == nil {
-		result, err = w.engine.Redeem(ctx, job.Run, shift)
+		watched, stop := w.keys.watching(ctx)
+		defer stop()
+		result, err = w.engine.Redeem(watched, job.Run, shift)
 	}
 	switch {
 	case errors.Is(err, orchestrator.ErrNotQueued):
@@ -101,7 +107,10 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 
 func (w *worker) shiftFor(ctx context.Context, job postgres.Job) (orchestrator.Shift, *batchShare, error) {
 	shift := orchestrator.Shift{
-		Ticket: ticketOf(w.db, job, postgres.Begun), Accept: lacks,
+		Ticket: ticketOf(w.db, job, postgres.Begun),
+		Accept: func(agent *config.Agent, dir, workspace string) error {
+			return errors.Join(lacks(agent, dir, workspace), w.keys.refuses(ctx, agent))
+		},
 		Halted: func(tx *journal.Tx, halt error) error { return w.db.Halt(tx, job, kindOfHalt(halt)) },
 	}
 	shift.Limits, shift.Wait = job.Limits, job.Wait
@@ -117,7 +126,7 @@ func (w *worker) shiftFor(ctx context.Context, job postgres.Job) (orchestrator.S
 	known, _ := w.batches.LoadOrStore(job.Batch, &batchShare{purse: purse{db: w.db, key: key, turn: make(chan struct{}, 1)}})
 	share := known.(*batchShare)
 	terms, err := share.terms(ctx, job.Terms)
-	if shift.Wait = terms.Wait; terms.MaxCost > 0 {
+	if shift.Wait = cmp.Or(job.Wait, terms.Wait); terms.MaxCost > 0 {
 		shift.Purse = &share.purse
 	}
 	return shift, share, err
