@@ -32,7 +32,7 @@ the inputs. ROWS defaults to the agent file's rows. Results come in the order of
 The same command again goes on where it stopped, and runs only new, edited and unfinished rows.`,
 		Example: `  baton batch triage.yaml tickets.xlsx --first 20 --out triaged.csv
   baton batch triage.yaml tickets.xlsx --max-cost 15 --out triaged.csv
-  baton batch triage.yaml tickets.xlsx --retry-failed --out triaged.csv`,
+  baton batch triage.yaml tickets.xlsx --max-cost 15 --retry-failed --out triaged.csv`,
 		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := flags.complete(cmd, args); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/batch"
 	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 )
@@ -74,7 +75,7 @@ func (r *Rows) follow(ctx context.Context, id string, after int, onEvent func(or
 // Left counts the rows that were with the workers when the batch stopped following them.
 func (r *Rows) Left() int { return int(r.left.Load()) }
 
-// open stores the terms ahead of the first row, with what the batch has cost so far.
+// open stores the terms ahead of the first row.
 func (r *Rows) open(ctx context.Context, find func() (string, error)) (job postgres.Job, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -84,24 +85,40 @@ func (r *Rows) open(ctx context.Context, find func() (string, error)) (job postg
 	if job.Batch, err = find(); err != nil {
 		return job, err
 	}
-	tallies, err := r.client.engine.Store().Tallies(ctx, job.Batch)
-	if err != nil {
+	if job.Terms, err = r.client.setTerms(ctx, job.Batch, func(terms *Terms) { *terms = r.terms }); err == nil {
+		r.job = job
+	}
+	return job, err
+}
+
+// capped holds the job of a row that is queued by itself to the cap of its batch.
+func (c *Client) capped(ctx context.Context, job postgres.Job, batchID string) (postgres.Job, error) {
+	limit, err := batch.CapOf(ctx, c.engine.Store(), batchID)
+	if err != nil || limit.MaxCost == 0 {
 		return job, err
+	}
+	job.Batch = batchID
+	job.Terms, err = c.setTerms(ctx, batchID, func(terms *Terms) { terms.MaxCost = limit.MaxCost })
+	return job, err
+}
+
+// setTerms also stores what the batch has cost so far, and returns the time of the change.
+func (c *Client) setTerms(ctx context.Context, batchID string, change func(*Terms)) (set time.Time, err error) {
+	tallies, err := c.engine.Store().Tallies(ctx, batchID)
+	if err != nil {
+		return set, err
 	}
 	var spent float64
 	var underWay bool
 	for _, tally := range tallies {
 		spent, underWay = spent+tally.Cost, underWay || tally.Status == journal.Running
 	}
-	err = postgres.Change(ctx, r.client.db, postgres.BatchKey(job.Batch), func(a *account, now time.Time) {
+	err = postgres.Change(ctx, c.db, postgres.BatchKey(batchID), func(a *account, now time.Time) {
 		if !underWay {
 			*a = account{}
 		}
-		a.Terms, a.Set, a.Spent = r.terms, now, max(a.Spent, spent)
-		job.Terms = now
+		change(&a.Terms)
+		a.Set, a.Spent, set = now, max(a.Spent, spent), now
 	})
-	if err == nil {
-		r.job = job
-	}
-	return job, err
+	return set, err
 }

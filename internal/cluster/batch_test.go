@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -67,6 +68,38 @@ func TestMaxCostHoldsAcrossWorkersAndInvocations(t *testing.T) {
 	report := f.startBatch(t.Context(), f.agent(priced, soloRow), 40, cluster.Terms{MaxCost: 25.5})()
 	f.equal([]any{f.server.Count(), report.Done, errors.Is(report.Pause, orchestrator.ErrBudget)}, []any{25, 25, true})
 	f.contains(report.Pause.Error(), "raise it with --max-cost")
+
+	row := postgrestest.Exec(t, f.url, "SELECT min(id) FROM runs WHERE status = 'paused'")
+	alone, err := f.client.Resume(t.Context(), row, orchestrator.ResumeOptions{})
+	f.ok(err)
+	f.equal([]any{f.server.Count(), alone.Status}, []any{25, orchestrator.Paused})
+}
+
+func TestAWorkerWithAWrongKeyLeavesTheRowsToTheOthers(t *testing.T) {
+	refused, rightWorkerBusy := make(chan struct{}), make(chan struct{})
+	onRefusal, onBusy := sync.OnceFunc(func() { close(refused) }), sync.OnceFunc(func() { close(rightWorkerBusy) })
+	f := setUp(t, func(call modeltest.Call) modeltest.Answer {
+		if call.Get("user").Str == "wrong-key" {
+			onRefusal()
+			return modeltest.Answer{Status: http.StatusUnauthorized}
+		}
+		onBusy()
+		return modeltest.Answer{Text: "answer", Hold: refused}
+	})
+	report := f.startBatch(t.Context(), f.agent("", soloRow), 20, cluster.Terms{})
+	f.worker(4)
+	<-rightWorkerBusy
+	f.params = map[string]any{"user": "wrong-key"}
+	f.worker(8)
+	f.equal([]any{report().Done, report().Pause}, []any{20, nil})
+}
+
+func TestABatchPausesOnceEveryWorkerIsRefused(t *testing.T) {
+	f := setUp(t, modeltest.Script(modeltest.Answer{Status: http.StatusUnauthorized}))
+	f.worker(2)
+	f.worker(2)
+	f.until("SELECT count(*) FROM leases WHERE worker", "2")
+	f.equal(presets.FaultOf(f.startBatch(t.Context(), f.agent("", soloRow), 20, cluster.Terms{})().Pause), presets.Auth)
 }
 
 func TestADeadWorkersReservationsCountAsSpent(t *testing.T) {

@@ -115,6 +115,11 @@ func (c *Client) enqueue(ctx context.Context, id string, job postgres.Job) (jour
 	if err != nil || orchestrator.Status(stored.Status).Over() || stored.Ticket() != "" && len(job.Limits) == 0 {
 		return stored, err
 	}
+	if stored.Batch != "" && job.Batch == "" {
+		if job, err = c.capped(ctx, job, stored.Batch); err != nil {
+			return stored, err
+		}
+	}
 	return stored, c.engine.Enqueue(ctx, stored.ID, job.Limits, c.newTicket(job))
 }
 

@@ -129,6 +129,8 @@ func (b *Batch) checkOptions() error {
 	switch {
 	case o.Concurrency < 0 || o.First < 0 || o.Wait < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost):
 		return errors.New("--concurrency, --first, --wait and --max-cost cannot be negative")
+	case math.IsInf(o.MaxCost, 1):
+		return errors.New("--max-cost must be a number; for no cap, leave it out")
 	case !slices.Contains([]Policy{"", Keep, Rerun, Fresh}, o.Policy):
 		return fmt.Errorf("there is no policy %q", o.Policy)
 	case o.MaxCost > 0 && len(b.agent.Unpriced()) > 0:

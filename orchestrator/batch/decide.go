@@ -64,6 +64,10 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 	if j.redo.any() {
 		notes.Redo = &j.redo
 	}
+	if notes.MaxCost > 0 && o.MaxCost == 0 {
+		o.OnNote(fmt.Sprintf("Without %s, the batch's earlier cap of %g is lifted.", maxCostFlag, notes.MaxCost))
+	}
+	notes.MaxCost = o.MaxCost
 	return j.ledger.save()
 }
 

@@ -26,6 +26,8 @@ type ledger struct {
 type notes struct {
 	// Fingerprint is that of every run in the batch, and empty once they may differ.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// MaxCost is that of the last invocation, for the rows that go on outside it.
+	MaxCost float64 `json:"max_cost,omitempty"`
 	// Redo is set from the start of a redo until its end, so that it can go on after a stop.
 	Redo    *redo    `json:"redo,omitempty"`
 	Receipt *receipt `json:"receipt,omitempty"`
@@ -78,12 +80,20 @@ func claim(ctx context.Context, store *journal.Store, batch journal.Batch) (*led
 		return nil, err
 	}
 	l := &ledger{store: store, stored: stored}
-	if len(stored.Notes) > 0 {
-		if err := json.Unmarshal(stored.Notes, &l.notes); err != nil {
-			return nil, errors.Join(fmt.Errorf("the notes of batch %s are damaged: %w", batch.ID, err), store.ReleaseBatch(stored))
-		}
+	if err := l.readNotes(); err != nil {
+		return nil, errors.Join(err, store.ReleaseBatch(stored))
 	}
 	return l, nil
+}
+
+func (l *ledger) readNotes() error {
+	if len(l.stored.Notes) == 0 {
+		return nil
+	}
+	if err := json.Unmarshal(l.stored.Notes, &l.notes); err != nil {
+		return fmt.Errorf("the notes of batch %s are damaged: %w", l.stored.ID, err)
+	}
+	return nil
 }
 
 func (l *ledger) withNotes() journal.Batch {
