@@ -1,4 +1,4 @@
-// Package seeded, when a test imports it, gives the property tests a fixed seed. To explore other
+// Package seeded gives the property tests that import it a fixed seed. To explore other
 // cases, run them with -rapid.seed=0 -rapid.checks=10000.
 package seeded
 

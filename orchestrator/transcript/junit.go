@@ -15,9 +15,9 @@ type Outcome struct {
 	Took time.Duration
 }
 
-// Differs reports whether an error of Play is a Difference, rather than a file that cannot be read.
+// Differs reports whether an error of Play is a DifferenceError, rather than a file that cannot be read.
 func Differs(err error) bool {
-	_, differs := errors.AsType[*Difference](err)
+	_, differs := errors.AsType[*DifferenceError](err)
 	return differs
 }
 

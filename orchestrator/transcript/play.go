@@ -13,14 +13,14 @@ import (
 	"github.com/baton/baton/presets"
 )
 
-// Difference is the first place where a run departs from its transcript.
-type Difference struct {
+// DifferenceError is the first place where a run departs from its transcript.
+type DifferenceError struct {
 	Path    string
 	Line    int // 0 when it concerns the end of the run
 	Message string
 }
 
-func (d *Difference) Error() string {
+func (d *DifferenceError) Error() string {
 	if d.Line == 0 {
 		return d.Path + ": " + d.Message
 	}
@@ -33,7 +33,7 @@ type Player struct {
 	programs sync.Map // by agent and overrides, a func() (*rules.Program, error)
 }
 
-// Play returns nil if the run goes as the transcript says, and a *Difference if it does not. Any
+// Play returns nil if the run goes as the transcript says, and a *DifferenceError if it does not. Any
 // other error means that the transcript or its agent could not be read.
 func (p *Player) Play(path string) error {
 	f, err := read(path)
@@ -79,18 +79,18 @@ func play(f *file, program *rules.Program) ([]rules.Record, error) {
 	b := &playback{file: f, state: rules.New(program)}
 	start := rules.Start{Run: "transcript", Inputs: convert[string](f.Inputs), Chat: f.Chat, Held: f.Held}
 	if missing := program.Missing(start); len(missing) > 0 {
-		return nil, &Difference{Path: f.path, Message: "the agent needs a value under inputs: for " + strings.Join(missing, ", ")}
+		return nil, &DifferenceError{Path: f.path, Message: "the agent needs a value under inputs: for " + strings.Join(missing, ", ")}
 	}
 	if err := b.step(rules.Input{Kind: rules.Started, Start: &start}); err != nil {
 		return nil, err
 	}
 	for i := range f.Turns {
 		if err := b.take(&f.Turns[i], len(f.Turns)-i); err != nil {
-			return b.records, &Difference{Path: f.path, Line: f.Turns[i].line, Message: fmt.Sprintf("turn %d: %v", i+1, err)}
+			return b.records, &DifferenceError{Path: f.path, Line: f.Turns[i].line, Message: fmt.Sprintf("turn %d: %v", i+1, err)}
 		}
 	}
 	if err := b.finish(); err != nil {
-		return b.records, &Difference{Path: f.path, Message: err.Error()}
+		return b.records, &DifferenceError{Path: f.path, Message: err.Error()}
 	}
 	return b.records, nil
 }

@@ -165,7 +165,7 @@ func FuzzPlay(f *testing.F) {
 }
 
 func TestJUnit(t *testing.T) {
-	report, err := JUnit([]Outcome{{Path: "a"}, {Path: "b<", Err: &Difference{Path: "b", Message: "x\x1b</failure>"}}, {Path: "c", Err: &json.SyntaxError{}}})
+	report, err := JUnit([]Outcome{{Path: "a"}, {Path: "b<", Err: &DifferenceError{Path: "b", Message: "x\x1b</failure>"}}, {Path: "c", Err: &json.SyntaxError{}}})
 	for _, want := range []string{`tests="3" failures="1" errors="1"`, `name="b&lt;"`, "&lt;/failure&gt;"} {
 		if err != nil || !strings.Contains(string(report), want) {
 			t.Errorf("%q is not in %s (%v)", want, report, err)

@@ -202,16 +202,16 @@ func example(w *waking, verb parser.Verb, id, role, text string) string {
 		title = "<title>"
 	}
 	if w.preset.Protocol == config.ProtocolTools {
-		call := fmt.Sprintf(`task({"action":%q`, verb)
+		call := fmt.Appendf(nil, `task({"action":%q`, verb)
 		if id != "" {
-			call += `,"id":` + id
+			call = append(call, `,"id":`+id...)
 		}
 		for _, field := range [][2]string{{"title", title}, {"role", role}, {"text", text}} {
 			if field[1] != "" {
-				call += fmt.Sprintf(",%q:%q", field[0], field[1])
+				call = fmt.Appendf(call, ",%q:%q", field[0], field[1])
 			}
 		}
-		return call + "})"
+		return string(call) + "})"
 	}
 	opener := "[task " + string(verb) + "]"
 	if verb == parser.Create {
