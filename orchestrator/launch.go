@@ -49,7 +49,7 @@ func (r *run) fly(ctx context.Context, c rules.Call, do job) {
 		r.paidFlights++
 	}
 	id := r.id()
-	r.flying.Go(func() {
+	call := func() outcome {
 		began := time.Now()
 		input, err := do.guarded(ctx)
 		// A reply is paid for and kept. Anything else may be the mere effect of having been stopped.
@@ -59,11 +59,24 @@ func (r *run) fly(ctx context.Context, c rules.Call, do job) {
 		input.Took = time.Since(began).Milliseconds()
 		r.engine.options.Logger.Debug().Str("run", id).Str("call", string(c.Kind)).Int("task", c.Task).
 			Str("preset", c.Preset).Int64("ms", input.Took).Bool("fault", err != nil).Msg("call ended")
+		return outcome{c, input, err}
+	}
+	if r.waitsForNothing(c) {
+		r.atHand = append(r.atHand, call())
+		return
+	}
+	r.flying.Go(func() {
 		select {
-		case r.landed <- outcome{c, input, err}:
+		case r.landed <- call():
 		case <-r.gone:
 		}
 	})
+}
+
+// waitsForNothing reports a scripted reply that no tool server or caller has a say in. The loop makes
+// such calls itself, so that a scripted run takes its turns in the same order every time.
+func (r *run) waitsForNothing(c rules.Call) bool {
+	return c.Kind == rules.ModelCall && r.team.scripts[c.Preset] != nil && r.Recall == nil && len(r.team.Agent.Tools) == 0
 }
 
 // guarded keeps a panic in a program's own model, check or approver from taking other runs down.

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -24,6 +25,7 @@ type run struct {
 
 	flights     map[int]*flight // by serial
 	landed      chan outcome
+	atHand      []outcome // of calls that the loop made itself
 	flying      sync.WaitGroup
 	unlanded    int          // flights, and stopped calls that have yet to end
 	paidFlights int          // of presets
@@ -138,17 +140,25 @@ func (r *run) pause() error {
 
 // takeInputs waits for one input, then takes whatever else has come, to share its commit.
 func (r *run) takeInputs(ctx context.Context) (err error) {
-	select {
-	case o := <-r.landed:
-		err = r.land(o)
-	case l := <-r.letters:
-		r.receive(l)
-	case <-ctx.Done():
+	if len(r.atHand) == 0 {
+		select {
+		case o := <-r.landed:
+			r.atHand = append(r.atHand, o)
+		case l := <-r.letters:
+			r.receive(l)
+		case <-ctx.Done():
+		}
 	}
+	for _, o := range r.atHand {
+		err = cmp.Or(err, r.land(o))
+	}
+	r.atHand = r.atHand[:0]
 	for err == nil && r.state.Status == rules.Running {
 		select {
 		case o := <-r.landed:
 			err = r.land(o)
+		case l := <-r.letters:
+			r.receive(l)
 		default:
 			return nil
 		}

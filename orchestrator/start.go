@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -94,8 +95,11 @@ func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOpt
 
 var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
+// newID rises with time, down to the microsecond, so that a batch's ids go to one page of their index.
 func newID() string {
-	return time.Now().Format("060102-150405-") + strings.ToLower(rand.Text()[:10])
+	now := time.Now()
+	micros := strconv.FormatInt(1<<20+int64(now.Nanosecond()/1000), 32)[1:]
+	return now.Format("060102-150405-") + micros + strings.ToLower(rand.Text()[:6])
 }
 
 func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, held bool) (*run, error) {

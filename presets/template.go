@@ -23,7 +23,7 @@ const (
 var Placeholders = []string{AgentTasks, AgentRoles, CommandInstructions, Goal, TaskID, RunID, CurrentDatetime}
 
 // An input's name is a column heading, so it may hold capitals, spaces and any script.
-var placeholder = regexp.MustCompile(`\\?\[\[(input\.[^\[\]\n]+|[a-z][a-z0-9_]*(?:\.[a-z0-9_]+)*)\]\]`)
+var placeholder = regexp.MustCompile(`^\[\[(input\.[^\[\]\n]+|[a-z][a-z0-9_]*(?:\.[a-z0-9_]+)*)\]\]`)
 
 // Template is an author's text, split at its placeholders. The zero value is empty.
 type Template struct {
@@ -36,20 +36,31 @@ type Template struct {
 func ParseTemplate(text string) Template {
 	var t Template
 	var literal strings.Builder
-	from := 0
-	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
-		literal.WriteString(text[from:at[0]])
-		from = at[1]
-		if text[at[0]] == '\\' {
-			literal.WriteString(text[at[0]+1 : at[1]])
-			continue
+	for {
+		before, _, found := strings.Cut(text, "[[")
+		if !found {
+			t.literals = append(t.literals, literal.String()+text)
+			return t
 		}
-		t.literals = append(t.literals, literal.String())
-		t.names = append(t.names, strings.TrimSpace(text[at[2]:at[3]]))
-		literal.Reset()
+		text = text[len(before):]
+		match := placeholder.FindStringSubmatch(text)
+		before, escaped := strings.CutSuffix(before, `\`)
+		switch literal.WriteString(before); {
+		case match == nil && escaped:
+			literal.WriteString(`\[`)
+			text = text[1:]
+		case match == nil:
+			literal.WriteByte('[')
+			text = text[1:]
+		case escaped:
+			literal.WriteString(match[0])
+			text = text[len(match[0]):]
+		default:
+			t.literals, t.names = append(t.literals, literal.String()), append(t.names, strings.TrimSpace(match[1]))
+			literal.Reset()
+			text = text[len(match[0]):]
+		}
 	}
-	t.literals = append(t.literals, literal.String()+text[from:])
-	return t
 }
 
 // Names lists the placeholders in order of appearance. The caller must not change it.

@@ -62,16 +62,21 @@ func (a *app) report(result *orchestrator.Result, asJSON bool) error {
 }
 
 func (a *app) printJSON(value any) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if term.Is(a.stdout) {
-		encoder.SetIndent("", "  ")
+	if !term.Is(a.stdout) {
+		return encodeJSON(a.stdout, value, "")
 	}
-	if err := encoder.Encode(value); err != nil {
+	var text strings.Builder
+	if err := encodeJSON(&text, value, "  "); err != nil {
 		return err
 	}
 	return term.Write(a.stdout, text.String())
+}
+
+func encodeJSON(w io.Writer, value any, indent string) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	return encoder.Encode(value)
 }
 
 // arguments checks the number of a command's arguments, and shows its usage if that is wrong.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"database/sql"
 	"time"
 )
 
@@ -18,7 +19,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (int, error) {
 	var deleted int64
 	err := s.writer.do(func(tx *Tx) error {
 		if s.remote != nil {
-			tx.err = s.remote.Exclude(tx.Tx) // every statement must find the same runs old
+			tx.err = s.remote.Exclude(tx.querier.(*sql.Tx)) // every statement must find the same runs old
 		}
 		cutoff := before.UnixMilli()
 		tx.exec("DELETE FROM records WHERE run IN (SELECT n FROM runs WHERE "+old+")", cutoff)

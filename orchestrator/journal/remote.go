@@ -58,7 +58,7 @@ func (w *writer) commitRemotely(group []*write) ([]*write, error) {
 		}
 	}
 	return group, w.store.remote.Transact(func(begun *sql.Tx) error {
-		tx := &Tx{Tx: begun, store: w.store}
+		tx := &Tx{querier: begun, store: w.store}
 		if len(steps) > 0 {
 			tx.err = w.store.remote.Advance(begun, steps)
 		}

@@ -9,12 +9,17 @@ import (
 // Tx is the transaction of a write. After a statement has failed, the rest do nothing, and the
 // whole group of writes fails.
 type Tx struct {
-	*sql.Tx
+	querier
 	store *Store
 	err   error
 
 	agent   string              // the digest of one that is known to be stored
 	tallies map[tallyKey]*Tally // what the writes add to their batches' sums, saved once for all
+}
+
+type querier interface {
+	ExecContext(ctx context.Context, statement string, args ...any) (sql.Result, error)
+	QueryRowContext(ctx context.Context, statement string, args ...any) *sql.Row
 }
 
 // exec returns the number of rows that a statement changed.

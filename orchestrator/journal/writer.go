@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"runtime"
 	"sync"
 )
 
@@ -79,23 +78,23 @@ func (w *writer) commit(group []*write) ([]*write, error) {
 	if w.store.remote != nil {
 		return w.commitRemotely(group)
 	}
-	begun, err := w.db.BeginTx(context.Background(), nil)
+	conn, err := w.db.Conn(context.Background())
 	if err != nil {
 		return group, err
 	}
-	tx := &Tx{Tx: begun, store: w.store}
+	defer conn.Close()
+	// Plain statements, since a sql.Tx starts a goroutine, and waking a thread for it slows each turn.
+	tx := &Tx{querier: conn, store: w.store}
+	tx.exec("BEGIN IMMEDIATE")
 	for i := 0; i < len(group) && tx.err == nil; i++ {
 		group[i].err = group[i].apply(tx)
-		if i == len(group)-1 && i > 0 && len(w.queue) == 0 {
-			runtime.Gosched() // other runs are busy, and may be about to queue theirs
-		}
 		group = w.gather(group)
 	}
-	if tx.saveTallies(); tx.err != nil {
-		_ = tx.Rollback() // the failed statement says more
-		return group, tx.err
+	tx.saveTallies()
+	if tx.exec("COMMIT"); tx.err != nil {
+		_, _ = conn.ExecContext(context.Background(), "ROLLBACK") // the failed statement says more
 	}
-	return group, tx.Commit()
+	return group, tx.err
 }
 
 // do returns once apply's statements are on disk. An error from apply refuses that write alone, so

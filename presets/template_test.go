@@ -1,0 +1,21 @@
+package presets_test
+
+import (
+	"testing"
+
+	"github.com/baton/baton/presets"
+)
+
+func TestFill(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                    "",
+		"a [[goal]][[input.First name ]] b":   "a <goal><input.First name> b",
+		`\[[goal]] \[[Home]] \\[[run_id]]`:    `[[goal]] \[[Home]] \[[run_id]]`,
+		"[[[task_id]]] [[1,2]] [[ -f x ]] [[": "[<task_id>] [[1,2]] [[ -f x ]] [[",
+		"[[input.a\nb]]":                      "[[input.a\nb]]",
+	} {
+		if got := presets.ParseTemplate(text).Fill(func(name string) string { return "<" + name + ">" }); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
