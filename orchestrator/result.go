@@ -126,7 +126,9 @@ func (v *view) Result() *Result {
 		if len(r.Questions) > 0 {
 			r.Error = strings.TrimPrefix(strings.TrimRight(s.Cause, ".")+"; "+v.engine.howToAnswer(r.Questions), "; ")
 		}
-		r.Error = v.engine.howToResume(r.Run, r.Error)
+		if !strings.HasSuffix(s.Cause, "--max-cost") { // only its batch can raise that
+			r.Error = v.engine.howToResume(r.Run, r.Error)
+		}
 	}
 	return r
 }

@@ -71,7 +71,10 @@ func (t Template) Uses(name string) bool { return slices.Contains(t.names, name)
 
 // Fill replaces each placeholder with its value. Values are not searched for placeholders.
 func (t Template) Fill(value func(name string) string) string {
-	pieces := make([]string, 0, 2*len(t.literals))
+	if len(t.literals) == 1 {
+		return t.literals[0]
+	}
+	pieces := make([]string, 0, 8)
 	for i, literal := range t.literals {
 		pieces = append(pieces, literal)
 		if i < len(t.names) {

@@ -89,8 +89,9 @@ func createPrivately(path string) error {
 }
 
 func (b *sqliteBackend) connect(options string) *sql.DB {
-	// A URI, because the driver cuts a plain path at the first "?".
-	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(b.path), RawQuery: "_busy_timeout=60000&_stmt_cache_size=48&" + options}
+	// A URI, because the driver cuts a plain path at the first "?". database/sql lends a connection to
+	// one goroutine at a time, so SQLite needs no mutex round it.
+	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(b.path), RawQuery: "_busy_timeout=60000&_mutex=no&_stmt_cache_size=48&" + options}
 	db, _ := sql.Open("sqlite3", uri.String()) // it fails only for an unknown driver
 	return db
 }
@@ -124,9 +125,8 @@ func (b *sqliteBackend) migrate(ctx context.Context) error {
 	if current, err := isCurrent(ctx, b.writer); err != nil || current {
 		return err
 	}
-	// Records of a few kilobytes waste much of SQLite's usual 4 KiB page. Incremental vacuum lets
-	// pruning shrink the file on a disk that has no room for a copy.
-	setUp := fmt.Sprintf("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA application_id = %d", applicationID)
+	// Incremental vacuum lets pruning shrink the file on a disk that has no room for a copy.
+	setUp := fmt.Sprintf("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA application_id = %d", applicationID)
 	if _, err := b.writer.ExecContext(ctx, setUp); err != nil {
 		return err
 	}

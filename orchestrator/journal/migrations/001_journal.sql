@@ -35,7 +35,6 @@ CREATE TABLE runs (
     questions     INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX runs_by_status ON runs (status);
-CREATE INDEX runs_by_name ON runs (name);
 CREATE INDEX runs_by_batch ON runs (batch);
 CREATE INDEX runs_by_outcome ON runs (batch, status);
 CREATE UNIQUE INDEX runs_by_row ON runs (batch, row_key) WHERE batch <> '' AND replaced = 0;

@@ -42,7 +42,6 @@ CREATE TABLE runs (
     halted        BIGINT NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 CREATE INDEX runs_by_status ON runs (status, n);
-CREATE INDEX runs_by_name ON runs (name, n);
 CREATE INDEX runs_by_batch ON runs (batch, n);
 CREATE INDEX runs_by_outcome ON runs (batch, status, n);
 CREATE UNIQUE INDEX runs_by_row ON runs (row_key, batch) WHERE batch <> '' AND replaced = 0;
