@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -37,6 +38,7 @@ var client = sync.OnceValue(func() *http.Client {
 			Proxy:               http.ProxyFromEnvironment,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: idleConnections,
+			WriteBufferSize:     16 << 10, // most prompts fit
 			IdleConnTimeout:     90 * time.Second,
 			TLSHandshakeTimeout: 30 * time.Second,
 			// Without pings, every retry would reuse an HTTP/2 connection that has gone dead.
@@ -102,6 +104,14 @@ func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+key)
 	}
 	request.URL.RawQuery = e.base.RawQuery
+	if request.ContentLength > 0 {
+		// net/http sends headers and body in one write only if it can tell that the body is in memory.
+		body := make([]byte, request.ContentLength)
+		if _, err := io.ReadFull(request.Body, body); err != nil {
+			return nil, err
+		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
+	}
 	response, err := client().Do(request)
 	if err != nil {
 		return nil, e.unreachable(err)
