@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -46,6 +47,9 @@ func (s span) read(text string) (c Command, reason string) {
 // body is the text between the tags, without the emphasis that wraps either tag.
 func (s span) body(text string) string {
 	body := text[s.opener.end:s.closer.start]
+	if body == "" || !fieldMarks[body[0]] && !fieldMarks[body[len(body)-1]] {
+		return body
+	}
 	for _, mark := range []string{"**", "__", "*"} {
 		openerMarked := strings.HasSuffix(text[:s.opener.start], mark)
 		if openerMarked && !strings.HasPrefix(body, mark) {
@@ -173,9 +177,8 @@ func readIDs(text string) (ids []int, ok bool) {
 			ids = append(ids, id)
 			continue
 		}
-		switch strings.ToLower(c.word()) {
-		case "task", "tasks", "id", "and":
-		default:
+		word := c.word()
+		if !slices.ContainsFunc([]string{"task", "tasks", "id", "and"}, func(filler string) bool { return strings.EqualFold(word, filler) }) {
 			return nil, false
 		}
 	}

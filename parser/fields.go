@@ -5,9 +5,14 @@ import (
 	"strings"
 )
 
+var segmentEnds = setOf("\n|\xEF") // with the first byte of "｜"
+
 // cutSegment splits off a title or a field, which ends at a pipe or with its line.
 func cutSegment(text string) (segment, rest string) {
 	for i := range len(text) {
+		if !segmentEnds[text[i]] {
+			continue
+		}
 		if text[i] == '\n' {
 			return strings.TrimSpace(text[:i]), withoutLeadingPipe(strings.TrimSpace(text[i:]))
 		}

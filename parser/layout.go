@@ -33,6 +33,9 @@ func (l lineState) after(text string) lineState {
 	if cut := strings.LastIndexByte(text, '\n'); cut >= 0 {
 		l, text = lineState{}, text[cut+1:]
 	}
+	if text == "" {
+		return l
+	}
 	l.hasWords = l.hasWords || hasLetter(text)
 	if (strings.Count(text, "`")-3*strings.Count(text, "```"))%2 == 1 {
 		l.inCode = !l.inCode
@@ -75,7 +78,7 @@ type pairing struct {
 
 // pairTags also returns the end of each </think> that has no <think>.
 func pairTags(text string) (layout, []int) {
-	p := pairing{layout: layout{text: text}}
+	p := pairing{layout: layout{text: text, spans: make([]span, 0, min(strings.Count(text, "[/"), 64))}}
 	var loneClosers []int
 	for t, ok := nextTag(text, 0); ok; t, ok = nextTag(text, p.lastEnd) {
 		switch t.kind {
@@ -214,8 +217,9 @@ func (l layout) meant() []span {
 	all, examples := l.spans[:0], 0
 	fenced, actsOutside, from, thoughts := false, false, 0, l.thoughts
 	passFences := func(to int) {
-		gap := l.text[min(from, to):to]
-		fenced = fenced != ((strings.Count(gap, "```")+strings.Count(gap, "~~~"))%2 == 1)
+		if gap := l.text[min(from, to):to]; len(gap) >= len("```") {
+			fenced = fenced != ((strings.Count(gap, "```")+strings.Count(gap, "~~~"))%2 == 1)
+		}
 	}
 	for i, s := range l.spans {
 		for ; len(thoughts) > 0 && thoughts[0][0] < s.opener.start; thoughts = thoughts[1:] {

@@ -63,6 +63,9 @@ func nextTag(text string, from int) (tag, bool) {
 		if !starts[text[i]] {
 			continue
 		}
+		if i+1 < len(text) && letters[text[i+1]] && text[i+1]|0x20 != 't' {
+			continue // as most brackets do, it starts some other word
+		}
 		c := cursor(text[i:min(len(text), i+maxTagBytes)])
 		size := len(c)
 		t, ok := c.tag()
@@ -85,7 +88,15 @@ func nextTag(text string, from int) (tag, bool) {
 type cursor string
 
 func (c *cursor) tag() (tag, bool) {
-	if c.take("<") {
+	// The two commonest tags are spared the search for slips.
+	switch {
+	case strings.HasPrefix(string(*c), "[/task]"):
+		*c = (*c)[len("[/task]"):]
+		return tag{kind: closer}, true
+	case strings.HasPrefix(string(*c), "[task]"):
+		*c = (*c)[len("[task]"):]
+		return tag{kind: opener, verb: Create}, true
+	case c.take("<"):
 		return c.thinkTag()
 	}
 	if !c.take("[", "［", "【") {
@@ -97,12 +108,6 @@ func (c *cursor) tag() (tag, bool) {
 	}
 	if c.skip(spaces); !strings.EqualFold(c.word(), "task") {
 		return tag{}, false
-	}
-	if c.take("]") { // by far the commonest form
-		if t.kind == opener {
-			t.verb = Create
-		}
-		return t, true
 	}
 	c.skip(separators)
 	word := c.word()
