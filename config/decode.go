@@ -8,6 +8,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/presets"
 )
 
@@ -40,7 +41,7 @@ func (d *decoder) value(at place, n *yaml.Node, v reflect.Value) {
 		*target, _ = json.Marshal(d.jsonValue(at, n)) // jsonValue gives only what JSON can hold
 	case *ScriptEntry:
 		// An unquoted "Answer: 42" is a mapping too, but was meant as text.
-		if n.Kind == yaml.MappingNode && (len(n.Content) != 2 || nearest(n.Content[0].Value, keyNames(v.Type())) != "") {
+		if n.Kind == yaml.MappingNode && (len(n.Content) != 2 || spelling.Nearest(n.Content[0].Value, keyNames(v.Type())) != "") {
 			d.fields(at, n, v)
 		} else {
 			target.Text = d.text(at, n)
@@ -79,7 +80,7 @@ func (d *decoder) valueByKind(at place, n *yaml.Node, v reflect.Value) {
 // fields decodes a mapping into a struct.
 func (d *decoder) fields(at place, n *yaml.Node, v reflect.Value) {
 	filledBy := map[string]string{}
-	for _, e := range d.entries(at, n, fold) {
+	for _, e := range d.entries(at, n, spelling.Fold) {
 		key, known := findKey(v.Type(), e.name())
 		if !known {
 			d.unknownKey(at, e.key, v.Type())
@@ -109,7 +110,7 @@ func (d *decoder) unknownKey(at place, key *yaml.Node, owner reflect.Type) {
 		return
 	}
 	names := keyNames(owner)
-	if meant := nearest(key.Value, names); meant != "" {
+	if meant := spelling.Nearest(key.Value, names); meant != "" {
 		d.markUnread(at.to(meant))
 	}
 	if name, _, unspaced := strings.Cut(key.Value, ":"); unspaced {

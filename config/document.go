@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
+
+	"github.com/baton/baton/internal/spelling"
 )
 
 // maxBytes bounds an agent file, with its aliases expanded and the files it names read in.
@@ -152,7 +154,7 @@ func child(n *yaml.Node, step string) (start, value *yaml.Node) {
 		if key.Value == step {
 			return key, n.Content[i+1]
 		}
-		if value == nil && (fold(key.Value) == fold(step) || step == "prompt" && fold(key.Value) == "promptfile") {
+		if value == nil && (spelling.Fold(key.Value) == spelling.Fold(step) || step == "prompt" && spelling.Fold(key.Value) == "promptfile") {
 			start, value = key, n.Content[i+1]
 		}
 	}

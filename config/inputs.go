@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/presets"
 )
 
@@ -45,7 +46,7 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 	used := a.InputNames()
 	for name := range byName(given) {
 		// Left alone, a slip would have the run paid for on the input's default.
-		meant := nearest(name, slices.DeleteFunc(slices.Clone(used), func(name string) bool { return isGiven(name) || !has(name) }))
+		meant := spelling.Nearest(name, slices.DeleteFunc(slices.Clone(used), func(name string) bool { return isGiven(name) || !has(name) }))
 		isKnown := func(other string) bool { return presets.InputKey(other) == presets.InputKey(name) }
 		if meant != "" && !slices.ContainsFunc(slices.AppendSeq(slices.Clone(used), maps.Keys(a.Inputs)), isKnown) {
 			r.add(place{"inputs"}, "nothing uses the input %q; did you mean %q? If not, list it here", brief(name), brief(meant))
@@ -57,7 +58,7 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 			continue
 		}
 		hint := ""
-		if meant := nearest(name, known); meant != "" {
+		if meant := spelling.Nearest(name, known); meant != "" {
 			hint = fmt.Sprintf(" (%q has one)", brief(meant))
 		}
 		r.addNear(at, presets.InputPrefix+name+"]]", "input %q has no value%s; pass --input %s=VALUE, or give it a default under inputs:", brief(name), hint, brief(name))

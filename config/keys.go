@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+
+	"github.com/baton/baton/internal/spelling"
 )
 
 // A fileKey is a key of the agent file, and the struct field that it fills.
@@ -29,7 +31,7 @@ func keysOf(t reflect.Type) []fileKey {
 			continue
 		}
 		for name := range strings.SplitSeq(names, ",") {
-			keys = append(keys, fileKey{name, fold(name), field, options == "" && name == stored})
+			keys = append(keys, fileKey{name, spelling.Fold(name), field, options == "" && name == stored})
 		}
 	}
 	keysByType.Store(t, keys)
@@ -37,7 +39,7 @@ func keysOf(t reflect.Type) []fileKey {
 }
 
 func findKey(t reflect.Type, written string) (fileKey, bool) {
-	folded := fold(written)
+	folded := spelling.Fold(written)
 	for _, key := range keysOf(t) {
 		if key.folded == folded {
 			return key, true

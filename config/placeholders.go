@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/presets"
 )
 
@@ -91,7 +92,7 @@ func listPlaceholders(names []string) string {
 }
 
 func meantPlaceholder(name string) string {
-	if meant := nearest(name, presets.Placeholders); meant != "" {
+	if meant := spelling.Nearest(name, presets.Placeholders); meant != "" {
 		return meant
 	}
 	return presets.InputPrefix + brief(name[strings.Index(name, ".")+1:])

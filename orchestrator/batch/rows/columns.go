@@ -6,8 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/presets"
 )
 
@@ -79,7 +78,7 @@ func missingColumns(line int, missing, found []string) error {
 	described := make([]string, len(missing))
 	for i, key := range missing {
 		described[i] = strconv.Quote(key)
-		if name := nearest(key, found); name != "" {
+		if name := spelling.Nearest(key, found); name != "" {
 			described[i] += fmt.Sprintf(" (the nearest is %q)", name)
 		}
 	}
@@ -89,23 +88,4 @@ func missingColumns(line int, missing, found []string) error {
 	}
 	return problem(line, "no column %s; %s. Add or rename a column, or give the input a default under inputs:",
 		strings.Join(described, " or "), have)
-}
-
-// nearest returns the name that is most like key, if any is like it at all.
-func nearest(key string, names []string) string {
-	best, least := "", len(key)/2+1
-	for _, name := range names {
-		if len(name) > 4*len(key)+16 {
-			continue
-		}
-		other := presets.InputKey(name)
-		distance := levenshtein.ComputeDistance(key, other)
-		if strings.Contains(other, key) {
-			distance = 1
-		}
-		if distance < least {
-			best, least = name, distance
-		}
-	}
-	return best
 }
