@@ -158,9 +158,9 @@ func TestWorkersOutlastAKillAFreezeAndARestart(t *testing.T) {
 	f.must(workers["killed"].Process.Kill())
 	f.must(workers["frozen"].Process.Signal(syscall.SIGSTOP))
 	struck := time.Now()
-	releaseFrozen() // it wakes with replies in hand
 	f.until("the rescue", func() bool { return f.query("SELECT count(*) FROM leases WHERE worker") == "1" })
 	t.Logf("the runs were queued again after %v", time.Since(struck).Round(100*time.Millisecond))
+	releaseFrozen() // not sooner, since a signal takes a moment; it wakes with replies in hand
 	f.must(workers["frozen"].Process.Signal(syscall.SIGCONT))
 
 	// The steady worker gets its replies while the database is down. The woken one is in mid-work.
