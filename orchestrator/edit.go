@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/presets"
@@ -156,7 +157,7 @@ func (e *Engine) editByPost(ctx context.Context, stored journal.Run, edit Edit) 
 	defer func() { _ = e.store.Discard(n) }() // left behind, it only takes a little space
 	ctx, cancel := context.WithTimeoutCause(ctx, verdictPatience, errors.New("its process may be suspended"))
 	defer cancel()
-	for sleep(ctx, verdictPoll) {
+	for pause.For(ctx, verdictPoll) {
 		if body, err = e.store.Verdict(ctx, n); err != nil {
 			return v, err
 		} else if body != nil {

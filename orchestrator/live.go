@@ -1,6 +1,10 @@
 package orchestrator
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/baton/baton/internal/pause"
+)
 
 // This file keeps track of the runs that are live in this process, and hands them their mail.
 
@@ -37,7 +41,7 @@ func (e *Engine) liveRun(id string) *run {
 
 // pollInbox reads the inbox for all live runs at once, for as long as there are any.
 func (e *Engine) pollInbox() {
-	for sleep(e.closing, inboxPoll) {
+	for pause.For(e.closing, inboxPoll) {
 		// The runs are noted before the inbox is read, so that none gets a letter that an earlier
 		// owner has dealt with meanwhile.
 		e.mutex.Lock()

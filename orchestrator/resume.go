@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator/internal/rules"
 )
 
@@ -57,7 +58,7 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 func (e *Engine) claimSoon(ctx context.Context, id string, attendance Attendance) (*run, error) {
 	for deadline := time.Now().Add(500 * time.Millisecond); ; {
 		r, err := e.claim(ctx, id, attendance)
-		if !errors.Is(err, ErrOwned) || time.Now().After(deadline) || !sleep(ctx, verdictPoll) {
+		if !errors.Is(err, ErrOwned) || time.Now().After(deadline) || !pause.For(ctx, verdictPoll) {
 			return r, err
 		}
 	}
@@ -133,16 +134,4 @@ func (r *run) checkLimits(limits map[string]string) (err error) {
 		_, err = changed.Resolve()
 	}
 	return err
-}
-
-// sleep reports false if the context ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/journal"
 )
@@ -143,7 +144,7 @@ func (e *Engine) Watch(ctx context.Context, id string) iter.Seq2[Event, error] {
 					return
 				}
 			}
-			if err == nil && !sleep(ctx, inboxPoll) {
+			if err == nil && !pause.For(ctx, inboxPoll) {
 				return
 			}
 		}

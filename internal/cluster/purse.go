@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 )
@@ -85,7 +86,7 @@ func (p *purse) Reserve(ctx context.Context, quote orchestrator.Quote) (func(flo
 			return func(cost float64) { p.settle(context.WithoutCancel(ctx), mark, quote, amount, cost) }, nil
 		case refusal != nil:
 			err = refusal
-		case !sleep(ctx, settlementPoll):
+		case !pause.For(ctx, settlementPoll):
 			err = ctx.Err()
 		default:
 			err = p.chargeTheDead(ctx, mark, holds)

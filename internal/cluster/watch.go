@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
@@ -46,7 +47,7 @@ func startWatch(db *postgres.DB, note func(string)) *watch {
 	w := &watch{db: db, note: note, noted: map[string]bool{}, stop: stop, members: map[string][]*member{}}
 	w.work.Go(func() {
 		counted := time.Now()
-		for rest := leastRest; sleep(ctx, rest); {
+		for rest := leastRest; pause.For(ctx, rest); {
 			followed := w.look(ctx)
 			if followed > 0 && time.Since(counted) > headCount {
 				counted = time.Now()
@@ -129,15 +130,5 @@ func (w *watch) noteOnce(text string) {
 	if !w.noted[text] {
 		w.noted[text] = true
 		w.note(text)
-	}
-}
-
-// sleep reports false if the context ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
 	"github.com/baton/baton/orchestrator/journal"
@@ -146,5 +147,5 @@ func (w *worker) decline(ctx context.Context, job postgres.Job, why error) {
 		w.logger.Warn().Str("run", job.Run).Msgf("leaving runs to other workers: %q", why)
 	}
 	_ = w.db.Decline(ctx, job, "the one on "+w.host+" cannot take it: "+why.Error()) // the log has it too
-	sleep(ctx, declineRest)
+	pause.For(ctx, declineRest)
 }
