@@ -19,7 +19,7 @@ linters:
             - {pkg: github.com/rs/zerolog, desc: return facts for the engine to log}
         sql:
           list-mode: lax
-          files: ["$all", "!**/orchestrator/journal/**", "!$test"]
+          files: ["$all", "!**/internal/journal/**", "!$test"]
           deny:
             - {pkg: database/sql, desc: only the journal speaks SQL}
             - {pkg: github.com/mattn/go-sqlite3, desc: only the journal speaks SQL}

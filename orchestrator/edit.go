@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator/internal/rules"
-	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/presets"
 )
 

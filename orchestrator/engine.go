@@ -15,7 +15,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/config"
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/sqlite"
 	"github.com/baton/baton/orchestrator/tools"
 	"github.com/baton/baton/presets"
 )
@@ -93,7 +94,7 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	var forbidden []string
 	if e.store == nil {
 		path := cmp.Or(options.DB, DefaultDB)
-		if e.store, err = journal.OpenSQLite(ctx, path, !options.MustExist); err != nil {
+		if e.store, err = sqlite.Open(ctx, path, !options.MustExist); err != nil {
 			return nil, err
 		}
 		e.path, _ = filepath.Abs(path) // it fails only as Getwd does

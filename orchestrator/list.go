@@ -5,7 +5,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 // Summary is what a list says of a run. Reading it costs the same however long the run is.

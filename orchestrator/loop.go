@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator/internal/rules"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 // run is a run that this process owns. One goroutine takes it round the loop: an input is decided

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/baton/baton/config"
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 // Ticket is a run's place in a queue that shares the store's database. The run counts as running

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator/internal/rules"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 // step has the rules decide on an input. An error means that they refused it.

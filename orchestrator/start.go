@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator/internal/rules"
-	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/orchestrator/tools"
 	"github.com/baton/baton/presets"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator/internal/rules"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 // view is a run folded up to some record, by its owner or by anyone who reads it.

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/cluster"
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/internal/web"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
 // queueFlag is --queue.

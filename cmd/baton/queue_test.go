@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 	"github.com/baton/baton/internal/modeltest"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
 )
 
 // ends requires an exit code, and texts in what a process has written.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/cluster"
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 	"github.com/baton/baton/presets/providers"
 )
 

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 	"github.com/baton/baton/internal/modeltest"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
 )
 
 // fleet is a folder, a store, a scripted model server and real processes on them.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
-	"github.com/baton/baton/orchestrator/journal"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
 // Terms are what a batch's last invocation asks of the workers. They also apply to the rows that an

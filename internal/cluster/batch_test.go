@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/cluster"
+	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 	"github.com/baton/baton/internal/modeltest"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal/postgres"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
 	"github.com/baton/baton/presets"
 )
 

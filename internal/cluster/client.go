@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
 // ErrNoQueue is returned for an Engine whose store is not in PostgreSQL.

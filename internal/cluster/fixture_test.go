@@ -16,11 +16,11 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/internal/cluster"
+	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 	"github.com/baton/baton/internal/modeltest"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
-	"github.com/baton/baton/orchestrator/journal/postgres"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
 	"github.com/baton/baton/presets"
 )
 

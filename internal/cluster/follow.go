@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 	"github.com/baton/baton/presets"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/config"
-	"github.com/baton/baton/orchestrator/journal/postgres"
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/presets"
 )
 

@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
 // account is the state that the workers of a batch share. Its JSON is a stored format.

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 	"github.com/baton/baton/internal/modeltest"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
 	"github.com/baton/baton/presets"
 )
 

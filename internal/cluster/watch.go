@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/pause"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
 const (

@@ -11,11 +11,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
-	"github.com/baton/baton/orchestrator/journal"
-	"github.com/baton/baton/orchestrator/journal/postgres"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/orchestrator/transcript"
 )
 

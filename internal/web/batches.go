@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 // batch is a batch summed up, at a cost that does not grow with its rows.

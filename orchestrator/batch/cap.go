@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 const raiseCap = "baton batch " + maxCostFlag

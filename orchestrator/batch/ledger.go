@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 // ledger is a claimed batch in the store.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/journal"
 )
 
 // job is one invocation of a batch.

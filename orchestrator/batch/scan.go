@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator/batch/rows"
-	"github.com/baton/baton/orchestrator/journal"
 	"github.com/baton/baton/presets"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 func recordsComeBack(s *suite) {

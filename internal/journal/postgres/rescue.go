@@ -8,7 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 // keepRescuing runs on every worker, since River's leader may be the one that died.

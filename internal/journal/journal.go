@@ -1,5 +1,5 @@
 // Package journal stores runs as append-only lists of opaque records. It holds all of baton's SQL,
-// written once for every Backend. SQLite is the one here; PostgreSQL is in a subpackage.
+// written once for every Backend. SQLite and PostgreSQL are subpackages.
 //
 // Only the holder of a run's Lease appends to it. Everyone else leaves edits in the inbox.
 package journal

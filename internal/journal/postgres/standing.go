@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 // Standing is what whoever follows a queued run needs to know of it.

@@ -13,7 +13,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 //go:embed migrations/*.sql

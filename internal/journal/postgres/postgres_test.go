@@ -7,10 +7,10 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/baton/baton/orchestrator/journal"
-	"github.com/baton/baton/orchestrator/journal/journaltest"
-	"github.com/baton/baton/orchestrator/journal/postgres"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/journaltest"
+	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

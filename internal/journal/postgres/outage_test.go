@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/orchestrator/journal"
-	"github.com/baton/baton/orchestrator/journal/postgres"
-	"github.com/baton/baton/orchestrator/journal/postgres/postgrestest"
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 )
 
 // cutter stands between a store and its server, and breaks the connection at two commits in three:

@@ -1,4 +1,5 @@
-package journal
+// Package sqlite keeps the journal in one file, which the processes of one machine can share.
+package sqlite
 
 import (
 	"context"
@@ -15,6 +16,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/mattn/go-sqlite3"
 	"github.com/pressly/goose/v3"
+
+	"github.com/baton/baton/internal/journal"
 )
 
 //go:embed migrations/*.sql
@@ -23,35 +26,35 @@ var migrations embed.FS
 const (
 	// applicationID marks a SQLite file as baton's. It spells "batn".
 	applicationID = 0x6261746E
-	// sqliteSchema is the number of the last migration. PRAGMA user_version repeats it, so that
+	// currentSchema is the number of the last migration. PRAGMA user_version repeats it, so that
 	// opening a current store takes one read.
-	sqliteSchema = 1
+	currentSchema = 1
 )
 
-// sqliteBackend is a store in one file. Beside it stands a folder of lock files.
-type sqliteBackend struct {
+// backend is a store in one file. Beside it stands a folder of lock files.
+type backend struct {
 	*owners
 	name           string // as the user gave it
 	path           string
 	reader, writer *sql.DB
 }
 
-// OpenSQLite opens the store in a file. If there is none it creates one, private to the user, or
-// returns ErrNoStore. A file that is not a store of a known version is left untouched.
-func OpenSQLite(ctx context.Context, name string, create bool) (*Store, error) {
-	b := &sqliteBackend{name: name}
+// Open opens the store in a file. If there is none it creates one, private to the user, or
+// returns journal.ErrNoStore. A file that is not a store of a known version is left untouched.
+func Open(ctx context.Context, name string, create bool) (*journal.Store, error) {
+	b := &backend{name: name}
 	if err := b.open(ctx, create); err != nil {
 		return nil, b.Explain(err)
 	}
-	return New(b), nil
+	return journal.New(b), nil
 }
 
-func (b *sqliteBackend) open(ctx context.Context, create bool) (err error) {
+func (b *backend) open(ctx context.Context, create bool) (err error) {
 	if b.path, err = filepath.Abs(b.name); err != nil {
 		return err
 	}
 	if info, err := os.Stat(b.path); errors.Is(err, fs.ErrNotExist) && !create {
-		return ErrNoStore
+		return journal.ErrNoStore
 	} else if err == nil && !info.Mode().IsRegular() {
 		return errors.New("it is not a file; name one, such as runs.db")
 	} else if err != nil {
@@ -88,7 +91,7 @@ func createPrivately(path string) error {
 	return file.Close()
 }
 
-func (b *sqliteBackend) connect(options string) *sql.DB {
+func (b *backend) connect(options string) *sql.DB {
 	// A URI, because the driver cuts a plain path at the first "?". database/sql lends a connection to
 	// one goroutine at a time, so SQLite needs no mutex round it.
 	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(b.path), RawQuery: "_busy_timeout=60000&_mutex=no&_stmt_cache_size=48&" + options}
@@ -106,14 +109,14 @@ func isCurrent(ctx context.Context, db *sql.DB) (bool, error) {
 		return false, err
 	case application != applicationID && (tables > 0 || application != 0):
 		return false, errors.New("it is a database of another program, and was left as it is; choose another file")
-	case version > sqliteSchema:
-		return false, fmt.Errorf("a newer baton wrote it (format %d; this one reads up to %d), and it was left as it is; upgrade baton", version, sqliteSchema)
+	case version > currentSchema:
+		return false, fmt.Errorf("a newer baton wrote it (format %d; this one reads up to %d), and it was left as it is; upgrade baton", version, currentSchema)
 	}
-	return version == sqliteSchema, nil
+	return version == currentSchema, nil
 }
 
 // migrate brings the schema up to date, one process at a time.
-func (b *sqliteBackend) migrate(ctx context.Context) error {
+func (b *backend) migrate(ctx context.Context) error {
 	if err := os.MkdirAll(b.folder, 0o700); err != nil {
 		return err
 	}
@@ -141,17 +144,17 @@ func (b *sqliteBackend) migrate(ctx context.Context) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return err
 	}
-	_, err = b.writer.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", sqliteSchema))
+	_, err = b.writer.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", currentSchema))
 	return err
 }
 
-func (b *sqliteBackend) Connections() (reader, writer *sql.DB) { return b.reader, b.writer }
+func (b *backend) Connections() (reader, writer *sql.DB) { return b.reader, b.writer }
 
-func (b *sqliteBackend) Rebind(statement string) string {
+func (b *backend) Rebind(statement string) string {
 	return strings.ReplaceAll(statement, "$", "?")
 }
 
-func (b *sqliteBackend) Shrink(ctx context.Context) error {
+func (b *backend) Shrink(ctx context.Context) error {
 	rows, err := b.writer.QueryContext(ctx, "PRAGMA incremental_vacuum")
 	if err != nil {
 		return err
@@ -165,7 +168,7 @@ func (b *sqliteBackend) Shrink(ctx context.Context) error {
 	return err
 }
 
-var sqliteHints = map[sqlite3.ErrNo]string{
+var hints = map[sqlite3.ErrNo]string{
 	sqlite3.ErrNotADB:   "it is not a baton store, and was left as it is; choose another file",
 	sqlite3.ErrCorrupt:  "it is damaged, and was left as it is; restore it from a copy, or try sqlite3's .recover",
 	sqlite3.ErrFull:     "the disk is full; free some space",
@@ -175,16 +178,16 @@ var sqliteHints = map[sqlite3.ErrNo]string{
 	sqlite3.ErrBusy:     "another process has kept it locked for a minute",
 }
 
-func (b *sqliteBackend) Explain(err error) error {
+func (b *backend) Explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause, ok := errors.AsType[sqlite3.Error](err); ok && sqliteHints[cause.Code] != "" {
-		return fmt.Errorf("store %s: %s (%w)", b.name, sqliteHints[cause.Code], err)
+	if cause, ok := errors.AsType[sqlite3.Error](err); ok && hints[cause.Code] != "" {
+		return fmt.Errorf("store %s: %s (%w)", b.name, hints[cause.Code], err)
 	}
 	return fmt.Errorf("store %s: %w", b.name, err)
 }
 
-func (b *sqliteBackend) Close() error {
+func (b *backend) Close() error {
 	return errors.Join(b.reader.Close(), b.writer.Close(), b.leave())
 }

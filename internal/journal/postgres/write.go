@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/baton/baton/orchestrator/journal"
+	"github.com/baton/baton/internal/journal"
 )
 
 // Transact implements journal.Remote. Each transaction first raises this process's receipt. If an
