@@ -1,0 +1,13 @@
+goal: Write a guide to tea.
+presets:
+  lead:
+    script:
+      - "[task]Outline | role: writer[/task]\n[task]Draft | role: writer[/task]\n[task]Index | role: writer | after: 1-2[/task]"
+      - "[task]Outline | role: writer[/task]\n[task]Draft | role: writer[/task]\n[task]Index | role: writer | after: 1, 2[/task]"
+      - "[task finish]The guide is ready.[/task]"
+  writer:
+    script:
+      - "[task done][[task_id]] | Text [[task_id]][/task]"
+planner: lead
+roles:
+  writer:

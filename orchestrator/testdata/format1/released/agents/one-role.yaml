@@ -1,0 +1,13 @@
+goal: Write a guide to tea.
+presets:
+  lead:
+    script:
+      - "[task]Draft[/task]"
+      - "[task assign]1 | role: writer[/task]"
+      - "[task finish]The guide is ready.[/task]"
+  writer:
+    script:
+      - "[task done][[task_id]] | Text [[task_id]][/task]"
+planner: lead
+roles:
+  writer:

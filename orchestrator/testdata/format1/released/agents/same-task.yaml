@@ -1,0 +1,14 @@
+goal: Write a guide to tea.
+presets:
+  lead:
+    script:
+      - "[task]Proofread | role: writer[/task]"
+      - "[task]Mend | role: writer[/task]"
+      - "[task]Proofread | role: writer[/task]"
+      - "[task finish]The guide is ready.[/task]"
+  writer:
+    script:
+      - "[task done][[task_id]] | Text [[task_id]][/task]"
+planner: lead
+roles:
+  writer:

@@ -1,0 +1,18 @@
+goal: Write a guide to tea.
+presets:
+  lead:
+    script:
+      - "[task]Draft | role: writer[/task]"
+      - "[task finish]The guide is ready.[/task]"
+  writer:
+    script:
+      - "[task done][[task_id]] | Text [[task_id]][/task]"
+  critic:
+    script:
+      - "Hard to say."
+      - "I cannot tell."
+      - "Who knows?"
+      - "[task approve][[task_id]][/task]"
+planner: lead
+roles:
+  writer: {validator: critic}
