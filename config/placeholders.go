@@ -12,9 +12,9 @@ import (
 
 // An authorText is a text in which placeholders are filled.
 type authorText struct {
-	at     place
-	text   string
-	preset string // that it belongs to, if any
+	at       place
+	template presets.Template
+	preset   string // that it belongs to, if any
 	// allowed are the placeholders that have a value here; presets.InputPrefix stands for inputs.
 	allowed []string
 }
@@ -29,8 +29,8 @@ var (
 func (a *Agent) texts() []authorText {
 	var texts []authorText
 	add := func(at place, text, preset string, allowed []string) {
-		if strings.Contains(text, "[[") {
-			texts = append(texts, authorText{at, text, preset, allowed})
+		if strings.Contains(text, "[[") || strings.Contains(text, "{{") {
+			texts = append(texts, authorText{at, presets.ParseTemplate(text), preset, allowed})
 		}
 	}
 	add(placeOf("goal", a.Overrides.Goal), a.Goal, "", inGoal)
@@ -49,7 +49,32 @@ func (a *Agent) texts() []authorText {
 		add(at.to("description"), task.Description, "", inTask)
 		add(at.to("group"), task.Group, "", inTask)
 	}
+	// A check's templates hold only the placeholders that have a value there.
+	for at, check := range a.allChecks() {
+		texts = append(texts,
+			authorText{at.to("contains"), presets.ParseCheck(check.Contains), "", inPreset},
+			authorText{at.to("not_contains"), presets.ParseCheck(check.NotContains), "", inPreset},
+			authorText{at.to("matches"), presets.ParsePattern(check.Matches), "", inPreset})
+	}
 	return texts
+}
+
+// allChecks yields the checks of each role, and then those of the answer.
+func (a *Agent) allChecks() iter.Seq2[place, Check] {
+	return func(yield func(place, Check) bool) {
+		for name, role := range byName(a.Roles) {
+			for i, check := range role.Checks {
+				if !yield(place{"roles", name, "checks"}.item(i), check) {
+					return
+				}
+			}
+		}
+		for i, check := range a.Checks {
+			if !yield(place{"checks"}.item(i), check) {
+				return
+			}
+		}
+	}
 }
 
 func eachString(value any, visit func(string)) {
@@ -68,8 +93,16 @@ func eachString(value any, visit func(string)) {
 }
 
 func (r *resolver) placeholders() {
+	for at, check := range r.agent.allChecks() {
+		if !valuesAreGroups(check.Matches) {
+			r.add(at.to("matches"), `a placeholder cannot be inside [ ] or \Q \E; move it out, as its value is plain text already`)
+		}
+	}
 	for _, t := range r.agent.texts() {
-		for _, name := range presets.ParseTemplate(t.text).Names() {
+		for _, input := range t.template.BracedInputs() {
+			r.addNear(t.at, input.Written, `%s is not filled; write [[%s]]. To keep it as text, write \%[1]s`, brief(input.Written), brief(input.Name))
+		}
+		for _, name := range t.template.Names() {
 			kind, written := name, "[["+brief(name)+"]]"
 			if strings.HasPrefix(name, presets.InputPrefix) {
 				kind = presets.InputPrefix
@@ -119,7 +152,7 @@ func (a *Agent) inputUses() iter.Seq2[string, place] {
 			if t.preset != "" && !used[t.preset] || !slices.Contains(t.allowed, presets.InputPrefix) {
 				continue
 			}
-			for _, placeholder := range presets.ParseTemplate(t.text).Names() {
+			for _, placeholder := range t.template.Names() {
 				name, isInput := strings.CutPrefix(placeholder, presets.InputPrefix)
 				if !isInput || seen[presets.InputKey(name)] {
 					continue

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -69,7 +68,7 @@ func (r *resolver) checks(list place, checks []Check) []Check {
 		default:
 			r.add(at, "this holds more than one test; make each its own item of the list")
 		}
-		if _, err := regexp.Compile(check.Matches); err != nil {
+		if _, err := compileWithStandIns(check.Matches); err != nil {
 			r.add(at.to("matches"), "%s; use Go's syntax, which has no look-around or back-references", brief(err.Error()))
 		}
 		r.notNegative(at, map[string]int{"max_words": check.MaxWords})
