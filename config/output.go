@@ -29,9 +29,12 @@ func (d *decoder) outputShorthand(at place, n *yaml.Node) *Output {
 
 func (d *decoder) shape(at place, n *yaml.Node) *jsonschema.Schema {
 	if n.Kind == yaml.ScalarNode {
-		name := strings.ToLower(n.Value)
+		name, nullable := typeName(n)
 		if !slices.Contains(outputTypes, name) {
-			d.fail(at, n, "%s", d.unknown("type", n.Value, slices.Values(outputTypes)))
+			d.fail(at, n, "%s", d.unknown("type", strings.TrimSuffix(n.Value, "?"), slices.Values(outputTypes)))
+		}
+		if nullable {
+			return orNull(&jsonschema.Schema{Type: name})
 		}
 		return &jsonschema.Schema{Type: name}
 	}
@@ -48,19 +51,57 @@ func (d *decoder) shape(at place, n *yaml.Node) *jsonschema.Schema {
 		object.PropertyOrder = object.Required
 		return object
 	}
-	if only := n.Content[0]; len(n.Content) == 1 && (only.Kind != yaml.ScalarNode || slices.Contains(outputTypes, strings.ToLower(only.Value))) {
-		return &jsonschema.Schema{Type: "array", Items: d.shape(at, only)}
+	return d.listShape(at, n)
+}
+
+// listShape reads [TYPE] as a list, [TYPE, null] as that type or null, and anything else as choices.
+func (d *decoder) listShape(at place, n *yaml.Node) *jsonschema.Schema {
+	items := slices.DeleteFunc(slices.Clone(n.Content), isNull)
+	nullable, oneType := len(items) < len(n.Content), len(items) == 1 && isType(items[0])
+	switch {
+	case len(items) == 0:
+		d.fail(at, n, "this allows only null; add a type or choices, as in [string, null]")
+		return &jsonschema.Schema{}
+	case oneType && nullable:
+		return orNull(d.shape(at, items[0]))
+	case oneType:
+		return &jsonschema.Schema{Type: "array", Items: d.shape(at, items[0])}
+	case nullable:
+		return orNull(d.choices(at, items))
 	}
-	return d.choices(at, n)
+	return d.choices(at, items)
+}
+
+// typeName reads a scalar as TYPE or TYPE?.
+func typeName(n *yaml.Node) (name string, nullable bool) {
+	return strings.CutSuffix(strings.ToLower(n.Value), "?")
+}
+
+// isType tells a type from a choice.
+func isType(n *yaml.Node) bool {
+	name, _ := typeName(n)
+	return n.Kind != yaml.ScalarNode || slices.Contains(outputTypes, name)
+}
+
+// orNull lets a schema of one type take null as well.
+func orNull(schema *jsonschema.Schema) *jsonschema.Schema {
+	if schema.Type == "" { // it already does
+		return schema
+	}
+	schema.Type, schema.Types = "", []string{schema.Type, "null"}
+	if schema.Enum != nil {
+		schema.Enum = append(schema.Enum, nil)
+	}
+	return schema
 }
 
 // nothing is the schema that no value meets.
 func nothing() *jsonschema.Schema { return &jsonschema.Schema{Not: &jsonschema.Schema{}} }
 
 // choices are texts as typed, unless all are whole numbers.
-func (d *decoder) choices(at place, n *yaml.Node) *jsonschema.Schema {
+func (d *decoder) choices(at place, items []*yaml.Node) *jsonschema.Schema {
 	var texts, numbers []any
-	for _, item := range n.Content {
+	for _, item := range items {
 		texts = append(texts, d.text(at, item))
 		value, _ := typedScalar(item)
 		if number, ok := value.(int); ok {

@@ -114,7 +114,11 @@ func (defs definitions) outputShorthand() *jsonschema.Schema {
 	fields := func() *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "object", MinProperties: new(1), AdditionalProperties: field()}
 	}
-	defs["OutputField"] = anyOf(enum(outputTypes), listOf(anyOf(scalarText(), field())), fields())
+	var types []string
+	for _, name := range outputTypes {
+		types = append(types, name, name+"?")
+	}
+	defs["OutputField"] = anyOf(enum(types), listOf(anyOf(scalarText(), typed("null"), field())), fields())
 	return fields()
 }
 

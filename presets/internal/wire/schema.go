@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,9 +13,10 @@ import (
 
 // What the strict modes of OpenAI and Anthropic both take.
 const (
-	maxStrictDepth = 5
-	maxStrictNodes = 100
-	maxStrictEnum  = 250
+	maxStrictDepth  = 5
+	maxStrictNodes  = 100
+	maxStrictEnum   = 250
+	maxStrictUnions = 16
 )
 
 // StrictSchema rewrites a schema for a strict mode, which wants every object closed and every
@@ -31,17 +33,77 @@ func StrictSchema(schema json.RawMessage) json.RawMessage {
 
 type strictWriter struct {
 	strings.Builder
-	nodes int
+	nodes, unions int
 }
 
+// node writes a schema that allows null as an anyOf, the one form that both modes take: Anthropic's
+// refuses choices beside a list of types.
 func (s *strictWriter) node(node gjson.Result, depth int) bool {
-	kind := node.Get("type")
 	if s.nodes++; s.nodes > maxStrictNodes || depth > maxStrictDepth {
 		return false
 	}
-	if !kind.Exists() && node.Get("enum.0").Type == gjson.String {
-		kind = gjson.Parse(`"string"`)
+	if node.Get("anyOf").Exists() {
+		return s.anyOf(node, depth)
 	}
+	kind, nullable := soleType(node)
+	if !nullable {
+		return s.typed(node, kind, depth)
+	}
+	s.WriteString("{")
+	ok := s.orNull(func() bool { return s.typed(node, kind, depth) })
+	s.WriteString("}")
+	return ok
+}
+
+// anyOf takes only one alternative beside null.
+func (s *strictWriter) anyOf(node gjson.Result, depth int) bool {
+	alternatives := node.Get("anyOf").Array()
+	others, nullable := without(alternatives, func(schema gjson.Result) bool { return schema.Get("type").Str == "null" })
+	s.WriteString("{")
+	ok := nullable && len(others) == 1 && s.orNull(func() bool { return s.node(others[0], depth) })
+	for key, value := range node.ForEach {
+		if key.Str == "description" {
+			s.WriteString(`,"description":` + value.Raw)
+		} else if key.Str != "anyOf" && key.Str != "title" {
+			return false
+		}
+	}
+	s.WriteString("}")
+	return ok
+}
+
+func (s *strictWriter) orNull(write func() bool) bool {
+	s.unions++
+	s.WriteString(`"anyOf":[`)
+	ok := write()
+	s.WriteString(`,{"type":"null"}]`)
+	return ok && s.unions <= maxStrictUnions
+}
+
+// soleType returns a schema's one type apart from null, if it has one, and whether it allows null.
+func soleType(node gjson.Result) (kind gjson.Result, nullable bool) {
+	kinds, nullType := without(node.Get("type").Array(), func(name gjson.Result) bool { return name.Str == "null" })
+	choices, nullChoice := without(node.Get("enum").Array(), isNull)
+	switch {
+	case len(kinds) == 1:
+		return kinds[0], nullType && (nullChoice || !node.Get("enum").Exists())
+	case node.Get("type").Str == "null":
+		return node.Get("type"), false
+	case !node.Get("type").Exists() && len(choices) > 0 && choices[0].Type == gjson.String:
+		return gjson.Parse(`"string"`), nullChoice
+	}
+	return gjson.Result{}, false
+}
+
+func isNull(value gjson.Result) bool { return value.Type == gjson.Null }
+
+func without(values []gjson.Result, unwanted func(gjson.Result) bool) (rest []gjson.Result, found bool) {
+	rest = slices.DeleteFunc(slices.Clone(values), unwanted)
+	return rest, len(rest) < len(values)
+}
+
+// typed writes a schema as having one type, and so without null among its choices.
+func (s *strictWriter) typed(node, kind gjson.Result, depth int) bool {
 	if kind.Type != gjson.String {
 		return false
 	}
@@ -53,11 +115,7 @@ func (s *strictWriter) node(node gjson.Result, depth int) bool {
 		case "description":
 			s.WriteString(`,"description":` + value.Raw)
 		case "enum":
-			s.WriteString(`,"enum":` + value.Raw)
-			ok = len(value.Array()) <= maxStrictEnum && !strings.Contains(value.Raw, `\`)
-			for _, choice := range value.Array() {
-				ok = ok && (choice.Type == gjson.String) == (kind.Str == "string") && choice.Type != gjson.JSON && choice.Type != gjson.Null
-			}
+			ok = s.choices(value, kind)
 		case "additionalProperties":
 			ok = value.Type == gjson.False
 		default:
@@ -74,6 +132,19 @@ func (s *strictWriter) node(node gjson.Result, depth int) bool {
 	}
 	s.WriteString("}")
 	return ok
+}
+
+func (s *strictWriter) choices(enum, kind gjson.Result) bool {
+	choices, _ := without(enum.Array(), isNull)
+	var written []string
+	for _, choice := range choices {
+		if (choice.Type == gjson.String) != (kind.Str == "string") || choice.Type == gjson.JSON {
+			return false
+		}
+		written = append(written, choice.Raw)
+	}
+	s.WriteString(`,"enum":[` + strings.Join(written, ",") + "]")
+	return len(choices) > 0 && len(choices) <= maxStrictEnum && !strings.Contains(enum.Raw, `\`)
 }
 
 func (s *strictWriter) properties(object gjson.Result, depth int) bool {
