@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/presets/internal/wire"
+	"github.com/baton/baton/presets/openai"
 )
 
 // keptBlock is one block of a reply that thought. Thinking must go back unchanged and in its place;
@@ -69,16 +70,13 @@ func (r *reader) Reply() (reply presets.Reply, err error) {
 	if !r.whole {
 		return reply, wire.ErrBrokenOff
 	}
-	switch r.message.StopReason {
-	case "refusal":
-		return reply, wire.Declined("the reply was stopped as a refusal")
-	case "max_tokens", "model_context_window_exceeded", "pause_turn":
-		reply.CutOff = true
-	}
 	reply.Text = r.draft.Text()
 	if usage := r.message.Usage; usage.InputTokens+usage.OutputTokens > 0 {
 		read, written := int(usage.CacheReadInputTokens), int(usage.CacheCreationInputTokens)
 		reply.Usage = &presets.Usage{Input: int(usage.InputTokens) + read + written, Output: int(usage.OutputTokens), CacheRead: read, CacheWrite: written}
+	}
+	if reply.CutOff, err = openai.ReadFinish(string(r.message.StopReason)); err != nil {
+		return reply, err
 	}
 	var kept []keptBlock
 	thought := false

@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/presets/internal/wire"
+	"github.com/baton/baton/presets/openai"
 )
 
 type reader struct {
@@ -13,6 +14,7 @@ type reader struct {
 	draft    wire.Draft
 	thinking []byte
 	reply    presets.Reply
+	finish   string
 	whole    bool
 }
 
@@ -37,7 +39,7 @@ func (r *reader) Read(event []byte) error {
 		r.reply.ToolCalls = append(r.reply.ToolCalls, presets.ToolCall{ID: call.ID, Name: call.Function.Name, Args: string(call.Function.Arguments)})
 	}
 	if chunk.Done {
-		r.whole, r.reply.CutOff = true, chunk.Reason == "length"
+		r.whole, r.finish = true, chunk.Reason
 		if chunk.Input+chunk.Output > 0 {
 			r.reply.Usage = &presets.Usage{Input: chunk.Input, Output: chunk.Output}
 		}
@@ -50,6 +52,9 @@ func (r *reader) Reply() (reply presets.Reply, err error) {
 		return reply, wire.ErrBrokenOff
 	}
 	r.reply.Text = r.draft.Text()
+	if r.reply.CutOff, err = openai.ReadFinish(r.finish); err != nil {
+		return r.reply, err
+	}
 	if len(r.thinking) > 0 {
 		r.reply.Raw, err = wire.Keep(config.Ollama, string(r.thinking))
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -56,7 +58,10 @@ func (r *chatReader) Read(event []byte) error {
 			return wire.EventError(failure.Raw)
 		}
 		r.answered = true
-		r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
+		// Some servers send the word for null until the last chunk.
+		if reason := choice.Get("finish_reason").Str; reason != "" && reason != "null" {
+			r.finish = reason
+		}
 		if delta := choice.Get("delta"); delta.IsObject() {
 			r.add(delta, false)
 		} else if message := choice.Get("message"); message.IsObject() {
@@ -162,13 +167,9 @@ func (r *chatReader) Reply() (presets.Reply, error) {
 	if len(r.refusal) > 0 {
 		return reply, wire.Declined(string(r.refusal))
 	}
-	switch strings.ToLower(r.finish) {
-	case "length", "max_tokens", "model_length":
-		reply.CutOff = true
-	case "content_filter", "safety", "recitation", "refusal":
-		return reply, wire.Declined("the reply was filtered")
-	case "error", "abort", "aborted", "insufficient_system_resource", "network_error":
-		return reply, wire.ReplyError{Fault: presets.Outage, What: "broke off its reply (" + r.finish + ")"}
+	var err error
+	if reply.CutOff, err = ReadFinish(r.finish); err != nil {
+		return reply, err
 	}
 	kept := chatKept{Fields: map[string]any{}, Calls: map[int]json.RawMessage{}}
 	for i, call := range r.calls {
@@ -183,9 +184,43 @@ func (r *chatReader) Reply() (presets.Reply, error) {
 	if r.details != nil {
 		kept.Fields["reasoning_details"] = r.details
 	}
-	var err error
 	if len(kept.Fields)+len(kept.Calls) > 0 {
 		reply.Raw, err = wire.Keep(r.owner, kept)
 	}
 	return reply, err
+}
+
+// Servers coin their own finish reasons, mostly from these words.
+var (
+	brokenWords = []string{
+		"error", "failed", "abort", "aborted", "cancel", "cancelled", "canceled", "interrupted", "user",
+		"timeout", "timed", "time", "deadline", "rate", "insufficient", "malformed", "unexpected", "invalid",
+	}
+	filterWords = []string{"filter", "filtered", "safety", "recitation", "refusal", "prohibited", "blocklist", "blocked", "spii", "sensitive", "guardrail"}
+	limitWords  = []string{"length", "max", "limit", "context", "exceeded", "truncated", "incomplete", "pause"}
+	normalWords = []string{
+		"stop", "stopped", "end", "eos", "eot", "eog", "eom", "complete", "completed", "finish", "finished", "done",
+		"normal", "success", "tool", "function", "null", "none",
+	}
+
+	reasonWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+)
+
+// ReadFinish says what a server's reason for ending a reply means. A reason with no known word
+// counts as a reply that broke off, so that a part is never taken for the whole.
+func ReadFinish(reason string) (cutOff bool, err error) {
+	words := reasonWord.FindAllString(reason, -1)
+	has := func(known []string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(known, strings.ToLower(word)) })
+	}
+	switch {
+	case has(brokenWords):
+	case has(filterWords):
+		return false, wire.Declined("the reply was filtered (" + reason + ")")
+	case has(limitWords):
+		return true, nil
+	case reason == "", has(normalWords):
+		return false, nil
+	}
+	return false, wire.ReplyError{Fault: presets.Outage, What: "broke off its reply (" + reason + ")"}
 }

@@ -32,7 +32,7 @@ func TestFieldsFollowTheAddress(t *testing.T) {
 func TestCallsWithOneIndexStayApart(t *testing.T) {
 	var r chatReader
 	for _, id := range []string{"a", "b"} {
-		if err := r.Read([]byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"` + id + `","function":{"name":"f","arguments":{}}}]},"finish_reason":"novel"}]}`)); err != nil {
+		if err := r.Read([]byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"` + id + `","function":{"name":"f","arguments":{}}}]},"finish_reason":"tool_use"}]}`)); err != nil {
 			t.Fatal(err)
 		}
 	}
