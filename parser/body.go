@@ -1,9 +1,6 @@
 package parser
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 const (
 	blanks   = " \t\r\n"
@@ -15,11 +12,10 @@ const (
 var (
 	decoration = setOf(blanks + emphasis + "\"'[]<>(){}\\")
 	fieldMarks = setOf(emphasis + " \"'-")
-	betweenIDs = setOf(blanks + emphasis + "#,;&:=\"'[]<>()")
 )
 
 // read makes a command of a span, or says why it is none.
-func (s span) read(text string) (c Command, reason string) {
+func (s span) read(text string, idsLeft *int) (c Command, reason string) {
 	c = Command{Verb: s.opener.verb, Source: text[s.opener.start:s.end()], ID: s.opener.id, HasID: s.opener.hasID}
 	var body string
 	switch {
@@ -40,7 +36,7 @@ func (s span) read(text string) (c Command, reason string) {
 		}
 		body, _, _ = strings.Cut(body, "[")
 	}
-	reason = c.readBody(strings.TrimSpace(body))
+	reason = c.readBody(strings.TrimSpace(body), idsLeft)
 	return c, reason
 }
 
@@ -69,7 +65,7 @@ func (s span) body(text string) string {
 	return body
 }
 
-func (c *Command) readBody(body string) (reason string) {
+func (c *Command) readBody(body string, idsLeft *int) (reason string) {
 	switch c.Verb {
 	case Commit:
 		return ""
@@ -77,8 +73,7 @@ func (c *Command) readBody(body string) (reason string) {
 		c.Text = strings.ToLower(unquote(body))
 		return ""
 	case Finish:
-		c.Text = withoutLeadingPipe(body)
-		return ""
+		return c.readAnswer(withoutLeadingPipe(body), idsLeft)
 	}
 	if body, reason = c.readID(body); reason != "" {
 		return reason
@@ -89,13 +84,32 @@ func (c *Command) readBody(body string) (reason string) {
 		if field, _ := cutField(c.Title); field >= 0 {
 			return "the title must come first"
 		}
-		return c.readFields(body)
+		return c.readFields(body, idsLeft)
 	case Assign, Retry:
-		return c.readFields(body)
+		return c.readFields(body, idsLeft)
 	default:
 		c.Text = body
 		return ""
 	}
+}
+
+// readAnswer tells "use: 3, 5" from an answer that merely starts with that word.
+func (c *Command) readAnswer(body string, idsLeft *int) (reason string) {
+	rest := cursor(body)
+	rest.pad(fieldMarks)
+	if rest.takeFolded("use") {
+		rest.pad(fieldMarks)
+		named := rest.take(":", "=", "：")
+		value := strings.TrimSuffix(strings.TrimSpace(string(rest)), ".")
+		if ids, ok, reason := readRanges(value, idsLeft); ok && (named || len(ids) > 0) {
+			if c.Use = ids; reason == "" && len(ids) == 0 {
+				return "use: takes the ids of done tasks, as in use: 2, 3"
+			}
+			return reason
+		}
+	}
+	c.Text = body
+	return ""
 }
 
 // readID takes the id off the front of a body, where there is one.
@@ -128,7 +142,8 @@ func (c *Command) readID(body string) (rest, reason string) {
 // may as well be text where none is.
 func (c *Command) readLooseID(body string) (text, reason string) {
 	rest := cursor(body)
-	hashed := rest.take("#")
+	hashed := rest.numberSign()
+	rest.pad(spaces)
 	id, ok := rest.number()
 	if !ok {
 		return body, ""
@@ -144,44 +159,6 @@ func (c *Command) readLooseID(body string) (text, reason string) {
 		c.MaybeID = id
 	}
 	return body, ""
-}
-
-const oneID = "a command takes one task id"
-
-// continuesList reports that a further number follows, as after the 1 of "1-3" or "1, 2 and 3".
-func (c cursor) continuesList() bool {
-	c.skip(spaces)
-	joined := c.take(",", "-", "–", "..", "&", "/", "to ", "and ", "through ")
-	c.skip(spaces)
-	c.take("#")
-	_, found := c.number()
-	return joined && found
-}
-
-func startsWithID(body string) bool {
-	head, _, piped := cutPipe(body, maxHeadBytes)
-	if !piped {
-		return false
-	}
-	ids, ok := readIDs(head)
-	return ok && len(ids) > 0
-}
-
-// readIDs reads text such as "#1, 2 and task 3", and reports whether it holds nothing else.
-func readIDs(text string) (ids []int, ok bool) {
-	for c := cursor(text); ; {
-		if c.skip(betweenIDs); c == "" {
-			return ids, true
-		}
-		if id, found := c.number(); found {
-			ids = append(ids, id)
-			continue
-		}
-		word := c.word()
-		if !slices.ContainsFunc([]string{"task", "tasks", "id", "and"}, func(filler string) bool { return strings.EqualFold(word, filler) }) {
-			return nil, false
-		}
-	}
 }
 
 // cutPipe splits text at the first pipe that starts within limit bytes.
@@ -216,4 +193,14 @@ func withoutLeadingPipe(body string) string {
 		return body
 	}
 	return strings.TrimSpace(rest)
+}
+
+// CutUse reads an answer that came in another form than a command. It gives the ids of "use: 3, 5",
+// or else the answer as it is.
+func CutUse(answer string) (use []int, rest string) {
+	var c Command
+	if reason := c.readAnswer(answer, new(maxRangeIDs)); reason != "" {
+		return nil, ""
+	}
+	return c.Use, c.Text
 }

@@ -35,11 +35,11 @@ var fieldNames = [...]string{roleField: "role", afterField: "after", groupField:
 // cutField takes a field's name off the front of a text. It returns -1 when there is none.
 func cutField(text string) (field int, rest string) {
 	c := cursor(text)
-	c.skip(fieldMarks)
+	c.pad(fieldMarks)
 	word := c.word()
 	for field, name := range fieldNames {
 		if len(word) == len(name) && strings.EqualFold(word, name) {
-			if c.skip(fieldMarks); c.take(":", "=", "：") {
+			if c.pad(fieldMarks); c.take(":", "=", "：") {
 				return field, string(c)
 			}
 		}
@@ -47,7 +47,7 @@ func cutField(text string) (field int, rest string) {
 	return -1, text
 }
 
-func (c *Command) readFields(body string) (reason string) {
+func (c *Command) readFields(body string, idsLeft *int) (reason string) {
 	var values [len(fieldNames)]string
 	var given [len(fieldNames)]bool
 	for {
@@ -68,7 +68,7 @@ func (c *Command) readFields(body string) (reason string) {
 		c.Role, c.Text = unquote(body), ""
 	}
 	if given[afterField] {
-		return c.readAfter(values[afterField])
+		return c.readAfter(values[afterField], idsLeft)
 	}
 	return ""
 }
@@ -80,13 +80,14 @@ func unquote(name string) string {
 	})
 }
 
-func (c *Command) readAfter(value string) (reason string) {
+func (c *Command) readAfter(value string, idsLeft *int) (reason string) {
 	if value == "[]" || strings.EqualFold(unquote(strings.TrimSuffix(value, ".")), "none") {
 		c.After = []int{}
 		return ""
 	}
-	if c.After, _ = readIDs(value); len(c.After) == 0 {
-		return "after: takes task ids, as in after: 1, 2, or none"
+	after, ok, reason := readRanges(value, idsLeft)
+	if c.After = after; !ok || len(after) == 0 {
+		return "after: takes task ids, as in after: 1, 2 or after: 1-8, or none"
 	}
-	return ""
+	return reason
 }

@@ -12,6 +12,8 @@ type layout struct {
 	spans         []span // outermost only, in order
 	thoughts      [][2]int
 	stillThinking bool
+	// mentionedCloser is the last closer of reasoning that a sentence outside any command names.
+	mentionedCloser tag
 }
 
 // span is a command, or markup that is at fault: a tag without its partner has kind 0 there.
@@ -71,7 +73,8 @@ type pairing struct {
 	line     lineState
 	lastEnd  int // of the previous tag
 
-	noThoughtEnds bool
+	// nextCloser caches the search for the closer of each style of reasoning.
+	nextCloser [len(thinkStyles)]tag
 	// For inFence: the fence marks in all, and ahead of the offset last asked about.
 	fences, fencesAhead, fencesRead int
 }
@@ -89,8 +92,12 @@ func pairTags(text string) (layout, []int) {
 		case thinkOpener:
 			t.end = p.skipThought(t)
 		case thinkCloser:
-			if !p.inFence(t.start) {
+			switch {
+			case p.inFence(t.start):
+			case !inSentence(text, t):
 				loneClosers = append(loneClosers, t.end)
+			case p.firmOpen == 0:
+				p.mentionedCloser = t
 			}
 		}
 		p.lastEnd = t.end
@@ -153,18 +160,6 @@ func (p *pairing) close(t tag) {
 	p.spans, p.line = append(p.spans, s), s.line
 }
 
-// skipThought returns where reading goes on after a <think>.
-func (p *pairing) skipThought(t tag) int {
-	if p.firmOpen > 0 || p.inFence(t.start) || p.line.after(p.text[p.lastEnd:t.start]).hasWords && !p.thoughtEnds(t) {
-		p.line.hasWords = true
-		return t.end
-	}
-	end, closed := thoughtEnd(p.text, t.end)
-	p.thoughts = append(p.thoughts, [2]int{t.start, end})
-	p.stillThinking, p.line = !closed, lineState{}
-	return end
-}
-
 // inFence reports an offset inside a code fence, where a think tag is only shown. If the fences do
 // not pair up, one may belong to the reasoning, and none counts. Offsets must rise.
 func (p *pairing) inFence(offset int) bool {
@@ -176,25 +171,6 @@ func (p *pairing) inFence(offset int) bool {
 		p.fences = strings.Count(p.text, "```")
 	}
 	return p.fences%2 == 0
-}
-
-// thoughtEnds reports whether a </think> follows t. Once none does, none ever will, so the rest of
-// the reply is searched in vain only once.
-func (p *pairing) thoughtEnds(t tag) bool {
-	if !p.noThoughtEnds {
-		_, closed := thoughtEnd(p.text, t.end)
-		p.noThoughtEnds = !closed
-	}
-	return !p.noThoughtEnds
-}
-
-func thoughtEnd(text string, from int) (end int, closed bool) {
-	for t, ok := nextTag(text, from); ok; t, ok = nextTag(text, t.end) {
-		if t.kind == thinkCloser {
-			return t.end, true
-		}
-	}
-	return len(text), false
 }
 
 func (l layout) visibleText() string {

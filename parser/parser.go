@@ -5,6 +5,7 @@
 package parser
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,7 @@ const (
 	Skip    Verb = "skip"
 	Commit  Verb = "commit"
 	Finish  Verb = "finish"
+	Ask     Verb = "ask"
 	Done    Verb = "done"
 	Fail    Verb = "fail"
 	Approve Verb = "approve"
@@ -41,12 +43,13 @@ type Command struct {
 	// MaybeID is a number that opens Text and may have been meant as an id, as in "1: text".
 	MaybeID int
 
-	// Text is the description, result, reason, notes, guidance or answer, or the filter of a list.
+	// Text is the description, result, reason, notes, guidance, answer or question, or the filter of a list.
 	Text  string
 	Title string
 	Role  string
 	Group string
 	After []int // nil when not given, empty for "after: none"
+	Use   []int // the tasks whose results a Finish gives as the answer, in place of Text
 }
 
 // Problem is the reason why a reply cannot be read.
@@ -62,6 +65,8 @@ type Reading struct {
 	Problem  *Problem
 	// Text is the reply without its reasoning and outer white space.
 	Text string
+	// Outside is how many bytes of Text stand outside its commands.
+	Outside int
 	// StillThinking reports reasoning that never ends. There is a Problem too.
 	StillThinking bool
 }
@@ -71,21 +76,29 @@ func Parse(reply string) Reading {
 	layout := locate(reply)
 	reading := Reading{Text: layout.visibleText(), StillThinking: layout.stillThinking}
 	if layout.stillThinking {
-		reading.Problem = &Problem{Source: "<think>", Reason: "the reasoning never ends, so there is no reply"}
+		reading.Problem = &Problem{Reason: "the reasoning never ends, so there is no reply"}
 		return reading
 	}
 	meant := layout.meant()
-	if len(meant) == 0 {
+	if reading.Outside = len(reading.Text); len(meant) == 0 {
 		return reading
 	}
+	if closer := layout.mentionedCloser; closer.start >= meant[0].end() {
+		reading.Problem = &Problem{
+			Source: layout.text[closer.start:closer.end],
+			Reason: "it is unclear whether the command ahead of this tag is only reasoning (to mention a tag, put it between backticks)",
+		}
+		return reading
+	}
+	idsLeft := maxRangeIDs
 	commands := make([]Command, 0, min(len(meant), 64))
 	for _, found := range meant {
-		command, reason := found.read(layout.text)
+		command, reason := found.read(layout.text, &idsLeft)
 		if reason != "" {
 			reading.Problem = &Problem{Verb: command.Verb, Source: command.Source, Reason: reason}
 			return reading
 		}
-		commands = append(commands, command)
+		commands, reading.Outside = append(commands, command), reading.Outside-len(command.Source)
 	}
 	reading.Commands = WithoutRepeats(commands)
 	return reading
@@ -108,6 +121,9 @@ func WithoutRepeats(commands []Command) []Command {
 			return false
 		}
 		key := meaning{c.Verb, c.ID, strings.ToLower(c.Role), c.Text}
+		if c.Use != nil {
+			key.text = fmt.Sprint(c.Use)
+		}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated
