@@ -29,9 +29,11 @@ type Agent struct {
 	Limits      Limits            `json:"limits,omitzero"`
 	ApprovePlan bool              `json:"approve_plan,omitempty"`
 
-	// Output and Checks apply to the planner's answer.
-	Output *Output `json:"output,omitempty" file:"output,output_schema"`
-	Checks []Check `json:"checks,omitempty"`
+	// Output, Checks and Validators apply to the planner's answer, which gets MaxAttempts to be approved.
+	Output      *Output  `json:"output,omitempty" file:"output,output_schema"`
+	Checks      []Check  `json:"checks,omitempty"`
+	Validators  []string `json:"validator,omitempty"`
+	MaxAttempts int      `json:"max_attempts,omitempty"`
 
 	// Workspace is the root of file tools and child processes. It may hold [[run_id]]. Empty
 	// means the folder in which the run was started.
@@ -44,12 +46,15 @@ type Agent struct {
 	Rows Rows `json:"-" file:"rows"`
 	// Overrides records what was changed after the file was read, for transcripts.
 	Overrides Overrides `json:"overrides,omitzero" file:"-"`
+	// GoalInputs are the inputs that only the goal used which Overrides replaced. Those that a run is
+	// given are handed over beneath the new goal.
+	GoalInputs []string `json:"goal_inputs,omitempty" file:"-"`
 }
 
 // Overrides replace parts of an agent file, as command-line flags do.
 type Overrides struct {
 	Goal   string            `json:"goal,omitempty"`
-	Model  string            `json:"model,omitempty"`  // replaces every preset's model or script
+	Model  string            `json:"model,omitempty"`  // replaces every preset's model or script, and every escalation
 	Limits map[string]string `json:"limits,omitempty"` // by the names under limits:
 }
 
@@ -121,6 +126,8 @@ type Preset struct {
 	// Approve is "never" to run shell calls unasked; empty or "always" waits for a person.
 	Approve  string `json:"approve,omitempty"`
 	PlanTool *bool  `json:"plan_tool,omitempty"` // nil means true
+	// Ask lets the preset put a question to the user. Nil allows that in a chat only, and never to a validator.
+	Ask *bool `json:"ask,omitempty"`
 }
 
 // Process is a child process: an argument list that no shell reads.
@@ -146,6 +153,7 @@ type Role struct {
 	Preset       string   `json:"preset,omitempty"`
 	Validators   []string `json:"validator,omitempty"` // presets or Human; all must approve, in order
 	MaxAttempts  int      `json:"max_attempts,omitempty"`
+	Escalate     []string `json:"escalate,omitempty"`     // the models of attempts 2, 3 and so on; the last repeats
 	AutoProceed  *bool    `json:"auto_proceed,omitempty"` // nil means true
 	AllowFailure bool     `json:"allow_failure,omitempty"`
 	Parallel     bool     `json:"parallel,omitempty"` // even though it can change the workspace

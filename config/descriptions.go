@@ -5,7 +5,7 @@ func keyDescriptions() map[string]map[string]string {
 	const (
 		env          = "Names of the environment variables that the child process gets, beyond the basic ones."
 		timeout      = "How long it may run, such as 30s. Default: 10m."
-		output       = "Makes the result a JSON object with these fields. A field is string, integer, number, boolean, a list of choices, [TYPE] for a list, or more fields."
+		output       = "Makes the result a JSON object with these fields. A field is string, integer, number, boolean, a list of choices, [TYPE] for a list, or more fields. TYPE? also allows null."
 		outputSchema = "Path of a JSON Schema file that the result must meet, in place of output."
 	)
 	return map[string]map[string]string{
@@ -26,6 +26,8 @@ func keyDescriptions() map[string]map[string]string {
 			"output":        output + " Applies to the planner's answer.",
 			"output_schema": outputSchema + " Applies to the planner's answer.",
 			"checks":        "Tests that the planner's answer must pass.",
+			"validator":     "A preset, or human, that must approve the planner's answer. With a list, all must, in order.",
+			"max_attempts":  "How many answers the validators may be shown before the run fails. Default: 3.",
 			"workspace":     "The folder of file tools and child processes. May use [[run_id]]. Default: where the run starts.",
 			"dotfiles":      "Dot-files in the workspace that file tools may reach.",
 			"tools":         "Commands, MCP servers and Go functions that presets may list as tools, by name.",
@@ -69,6 +71,7 @@ func keyDescriptions() map[string]map[string]string {
 			"timeout":     timeout,
 			"tools":       "What the model may call: read_file, write_file, edit_file, list_files, search_files, shell, todo, or a name under tools.",
 			"approve":     "never runs shell calls without asking. Default: always.",
+			"ask":         "Whether it may put a question to the user. Default: only in a chat or an editor, and never as a validator.",
 			"plan_tool":   "false withholds the plan tool from a planner that has no roles.",
 		},
 		"ScriptEntry": {
@@ -81,6 +84,7 @@ func keyDescriptions() map[string]map[string]string {
 			"preset":        "The preset that does the work. Default: the one with the role's name.",
 			"validator":     "A preset, or human, that must approve each result. With a list, all must, in order.",
 			"max_attempts":  "How many tries a task gets. Default: 3.",
+			"escalate":      "The models of attempts 2, 3 and so on, in place of the preset's. The last one repeats.",
 			"auto_proceed":  "false wakes the planner after each task of this role.",
 			"allow_failure": "true lets the run go on, and succeed, without a failed task of this role.",
 			"parallel":      "true lets this role's tasks run beside others even though they can change the workspace.",

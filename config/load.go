@@ -7,7 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/baton/baton/presets"
 )
 
 // Load reads an agent file and returns the resolved agent. Its error is always Problems.
@@ -75,7 +78,14 @@ func (o Overrides) apply(a *Agent, r *report) {
 	a.Overrides.Limits = maps.Clone(o.Limits)
 	a.Limits = a.Limits.with(o.Limits, r)
 	if o.Goal != "" {
+		before := a.InputNames()
 		a.Goal = escapePlaceholders(o.Goal, true)
+		after := a.InputNames()
+		for _, name := range before {
+			if !slices.ContainsFunc(after, func(used string) bool { return presets.InputKey(used) == presets.InputKey(name) }) {
+				a.GoalInputs = append(a.GoalInputs, name)
+			}
+		}
 	}
 	if o.Model != "" {
 		a.Model = o.Model
@@ -84,6 +94,10 @@ func (o Overrides) apply(a *Agent, r *report) {
 				preset.Model, preset.Script = "", nil
 				a.Presets[name] = preset
 			}
+		}
+		for name, role := range a.Roles {
+			role.Escalate = nil
+			a.Roles[name] = role
 		}
 	}
 }

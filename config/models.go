@@ -135,11 +135,7 @@ func (r *resolver) fallbackCycles() {
 // or else to one that refers to it.
 func (a *Agent) modelsInUse() map[string]place {
 	used := map[string]place{}
-	for presetName := range byName(a.presetsInUse()) {
-		name, at := a.Presets[presetName].Model, place{"presets", presetName, "model"}
-		if name == a.Model {
-			at = placeOf("model", a.Overrides.Model)
-		}
+	add := func(name string, at place) {
 		for used[name] == nil {
 			model, defined := a.Models[name]
 			if !defined {
@@ -152,19 +148,29 @@ func (a *Agent) modelsInUse() map[string]place {
 			name, at = model.Fallback, place{"models", name, "fallback"}
 		}
 	}
+	for presetName := range byName(a.presetsInUse()) {
+		name, at := a.Presets[presetName].Model, place{"presets", presetName, "model"}
+		if name == a.Model {
+			at = placeOf("model", a.Overrides.Model)
+		}
+		add(name, at)
+	}
+	for roleName, role := range byName(a.Roles) {
+		for i, name := range role.Escalate {
+			add(name, place{"roles", roleName, "escalate"}.item(i))
+		}
+	}
 	return used
 }
+
+// ModelsInUse names, in order, the models that a run of a resolved agent can call: those of its
+// presets in use, those that roles escalate to, and their fallbacks.
+func (a *Agent) ModelsInUse() []string { return slices.Sorted(maps.Keys(a.modelsInUse())) }
 
 // Unpriced names the models that a run of a resolved agent can call and that have no price. A
 // cost budget cannot be kept while there are any.
 func (a *Agent) Unpriced() []string {
-	var names []string
-	for name := range byName(a.modelsInUse()) {
-		if a.Models[name].Price == nil {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(a.ModelsInUse(), func(name string) bool { return a.Models[name].Price != nil })
 }
 
 // Cost is the price of one call.

@@ -25,6 +25,9 @@ func (r *resolver) presets() {
 		r.oneOf(at.to("approve"), preset.Approve, approvals)
 		preset.Process = r.process(at, preset.Process, preset.Command != nil || slices.Contains(preset.Tools, Shell))
 		preset.Tools = r.presetTools(at.to("tools"), name, preset)
+		if preset.Command != nil && preset.Ask != nil && *preset.Ask {
+			r.add(at.to("ask"), "a command cannot ask a question; remove this, or back the preset with a model")
+		}
 		r.script(at.to("script"), preset.Script)
 		r.useModel(at.to("model"), preset.Model)
 

@@ -128,7 +128,7 @@ var mistakes = [][2]string{
 	{pipeline + "tools: {a: {mcp: npx server}}\n", ":4: …[npx, server]"},
 	{pipeline + "tools: {a: {mcp: [npx], token_env: T}}\n", ":4: …only mcp: URL"},
 	{pipeline + "tools: {a: {command: [sh], parameters: {type: array}}}\n", ":4: …an object"},
-	{strings.Replace(pipeline, ", role: writer", "", 1), ":3: …no role will take"},
+	{strings.NewReplacer(", role: writer", "", "{writer: }", "{writer: , other: {preset: writer}}").Replace(pipeline), ":3: …no role will take"},
 	{strings.Replace(pipeline, "title: Write, ", "", 1), ":3: …title: missing"},
 	{strings.Replace(pipeline, "Write", `"[[task_id]]"`, 1), ":3: …has no value here"},
 	{strings.Replace(pipeline, "Write", "Write, after: first", 1), ":3: …not a task number"},

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -78,10 +79,27 @@ func (r *resolver) notNegative(at place, counts map[string]int) {
 // Solo reports whether the planner does the work itself, having no roles to give it to.
 func (a *Agent) Solo() bool { return a.Planner != "" && len(a.Roles) == 0 }
 
+// RoleByDefault is the role that takes tasks that name none: default_role, or else the only role.
+func (a *Agent) RoleByDefault() string {
+	if a.DefaultRole == "" && len(a.Roles) == 1 {
+		for name := range a.Roles {
+			return name
+		}
+	}
+	return a.DefaultRole
+}
+
 func (r *resolver) planner() {
 	a, at := r.agent, place{"planner"}
 	a.Output = r.output(place{"output"}, a.Output)
 	a.Checks = r.checks(place{"checks"}, a.Checks)
+	a.Validators = r.validators(place{"validator"}, a.Validators)
+	r.notNegative(nil, map[string]int{"max_attempts": a.MaxAttempts})
+	if len(a.Validators) > 0 {
+		a.MaxAttempts = cmp.Or(a.MaxAttempts, defaultAttempts)
+	} else if a.MaxAttempts > 0 && !r.isUnread(place{"validator"}) {
+		r.add(place{"max_attempts"}, "this counts the answers that a top-level validator rejects, and there is none; name one, or move this to a role")
+	}
 	if a.Planner != "" {
 		preset, _ := lookup(r, at, "preset", a.Planner, a.Presets)
 		if preset.Command != nil {
@@ -103,6 +121,9 @@ func (r *resolver) planner() {
 	if len(a.Checks) > 0 {
 		r.add(place{"checks"}, "these test the planner's answer, and there is no planner; move them to the last task's role")
 	}
+	if len(a.Validators) > 0 {
+		r.add(place{"validator"}, "this reviews the planner's answer, and there is no planner; move it to the last task's role")
+	}
 	if a.ApprovePlan {
 		r.add(place{"approve_plan"}, "there is no planner whose tasks could be approved; remove this, or name a planner")
 	}
@@ -114,7 +135,7 @@ func (r *resolver) tasks() {
 		r.add(place{"tasks"}, "%d tasks are over the limit of 100,000; run them as the rows of a batch", len(a.Tasks))
 		return
 	}
-	assignable := a.Planner != "" || a.DefaultRole != "" || r.isUnread(place{"planner"}) || r.isUnread(place{"default_role"})
+	assignable := a.Planner != "" || a.RoleByDefault() != "" || r.isUnread(place{"planner"}) || r.isUnread(place{"default_role"})
 	for i := range a.Tasks {
 		task, at := &a.Tasks[i], place{"tasks"}.item(i)
 		if strings.TrimSpace(task.Title) == "" {
@@ -136,9 +157,12 @@ func (r *resolver) tasks() {
 	}
 }
 
-// presetsInUse names the planner, and the presets that do or judge a role's tasks.
+// presetsInUse names the planner, the answer's validators, and the presets that do or judge a role's tasks.
 func (a *Agent) presetsInUse() map[string]bool {
 	used := map[string]bool{a.Planner: true}
+	for _, validator := range a.Validators {
+		used[validator] = true
+	}
 	for name, role := range a.Roles {
 		if role.Preset != "" {
 			name = role.Preset

@@ -33,12 +33,29 @@ func (r *resolver) roles() {
 		role.MaxAttempts = cmp.Or(role.MaxAttempts, defaultAttempts)
 		r.notNegative(at, map[string]int{"max_attempts": role.MaxAttempts})
 		role.Validators = r.validators(at.to("validator"), role.Validators)
+		r.escalation(at.to("escalate"), role)
 		role.Checks = r.checks(at.to("checks"), role.Checks)
 		role.Output = r.output(at.to("output"), role.Output)
 		a.Roles[name] = role
 	}
 	if a.DefaultRole != "" {
 		lookup(r, place{"default_role"}, "role", a.DefaultRole, a.Roles)
+	}
+}
+
+func (r *resolver) escalation(at place, role Role) {
+	for i, model := range role.Escalate {
+		if strings.TrimSpace(model) == "" {
+			r.add(at.item(i), "this names no model; write PROVIDER/MODEL, or a name under models")
+		}
+		r.useModel(at.item(i), model)
+	}
+	switch {
+	case len(role.Escalate) == 0:
+	case r.agent.Presets[role.Preset].Command != nil:
+		r.add(at, "preset %q is a command, which has no model to replace; remove this", brief(role.Preset))
+	case len(role.Escalate) >= role.MaxAttempts:
+		r.add(at, "the last of these models is for attempt %d, which never comes; raise max_attempts", len(role.Escalate)+1)
 	}
 }
 

@@ -12,6 +12,7 @@ const quoteFix = "put the text in quotes, or write | and start it on the next li
 var (
 	yamlError      = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	tabIndent      = regexp.MustCompile(`^ *\t`)
+	bareNullable   = regexp.MustCompile(`(?i)\b(string|integer|number|boolean)\?\s*[,}\]]`)
 	opensAsBracket = regexp.MustCompile(`(^\s*-|:)\s+\[(\[|/?(?i:task)\b)`)
 )
 
@@ -39,6 +40,8 @@ func explainSyntax(err error, lines []string) error {
 		cause, fix = "this is a Markdown code fence", "remove it, and the one at the end"
 	case opensAsBracket.MatchString(text):
 		cause, fix = "text that starts with [ is read as a list", quoteFix
+	case bareNullable.MatchString(text):
+		cause, fix = "inside { } or [ ] a ? ends unquoted text", `put it in quotes, as in "string?"`
 	case strings.Contains(cause, "mapping values"):
 		fix = `check the indentation; if ": " is part of a text, ` + quoteFix
 	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "anchor"), strings.Contains(cause, "alphabetic"):

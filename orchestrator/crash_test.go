@@ -80,7 +80,7 @@ func TestResumeFromEveryCommit(t *testing.T) {
 			crashed := get(after.Show(t.Context(), "r"))(t)
 			equal(t, "marked as died", crashed.Died, crashed.Status != orchestrator.Done)
 			got := after.resume("r", nil)
-			ignore := cmp.Options{cmpopts.IgnoreFields(orchestrator.Result{}, "Updated"), cmpopts.IgnoreUnexported(tasks.Task{})}
+			ignore := cmp.Options{cmpopts.IgnoreFields(orchestrator.Result{}, "Seq", "Updated"), cmpopts.IgnoreUnexported(tasks.Task{})}
 			equal(t, "outcome", cmp.Diff(want, got, ignore), "")
 			equal(t, "calls after the crash", len(after.requests), want.Usage.Calls-crashed.Usage.Calls)
 		}

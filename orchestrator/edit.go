@@ -9,36 +9,10 @@ import (
 
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/pause"
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/presets"
 )
-
-// The operations of an Edit, with the fields that each reads.
-const (
-	EditAdd     = rules.EditAdd     // Title, Role, and a description in Text
-	EditRemove  = rules.EditRemove  // Task
-	EditSkip    = rules.EditSkip    // Task, and why in Text
-	EditRetry   = rules.EditRetry   // Task, Role, and guidance in Text
-	EditApprove = rules.EditApprove // Task (0 for the planner's question), and a note in Text
-	EditReject  = rules.EditReject  // as EditApprove
-	EditCancel  = rules.EditCancel  // ends the run
-	// EditTool is an outside agent's call of one of PlanTools: Tool, and its JSON arguments in Text.
-	// It has a model's rights, not the user's.
-	EditTool = rules.EditTool
-)
-
-// Edit is something that a person does to a run.
-type Edit struct {
-	Op    string `json:"op"`
-	Task  int    `json:"task,omitempty"`
-	Title string `json:"title,omitempty"`
-	Role  string `json:"role,omitempty"`
-	Tool  string `json:"tool,omitempty"`
-	Text  string `json:"text,omitempty"`
-	// Question, when set, is the ID of the Question that is answered, so that a verdict never
-	// lands on a later one that the person has not seen.
-	Question int `json:"question,omitempty"`
-}
 
 // RefusedError is the error of an edit, a new run or a resumption that cannot be had as asked for.
 // Nothing has changed.
@@ -49,7 +23,7 @@ func (e *RefusedError) Error() string { return e.Reason }
 func refused(why error) error { return &RefusedError{why.Error()} }
 
 // PlanTools describes the plan tool and the five todo tools, for EditTool.
-func PlanTools() []presets.Tool { return rules.PlanTools() }
+func PlanTools() []presets.Tool { return protocol.PlanTools() }
 
 const (
 	inboxPoll   = 50 * time.Millisecond
@@ -58,8 +32,8 @@ const (
 	verdictPatience = 30 * time.Second
 )
 
-// letter is an edit on its way to a live run, from the inbox or from this process.
-type letter struct {
+// editRequest is an edit on its way to a live run, from the inbox or from this process.
+type editRequest struct {
 	edit  Edit
 	inbox int64 // its number there, or 0
 
@@ -88,9 +62,9 @@ func (e *Engine) Edit(ctx context.Context, id string, edit Edit) (string, error)
 		return "", &RefusedError{fmt.Sprintf("the text is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
 	}
 	if r := e.liveRun(id); r != nil {
-		l := &letter{edit: edit, done: make(chan struct{})}
+		l := &editRequest{edit: edit, done: make(chan struct{})}
 		select {
-		case r.letters <- l:
+		case r.edits <- l:
 			if <-l.done; l.err != nil {
 				return "", l.err
 			}
@@ -134,7 +108,7 @@ func (e *Engine) editUnowned(ctx context.Context, id string, edit *Edit) (v verd
 		v = r.apply(*edit)
 	}
 	if err = r.commit(); err == nil {
-		r.putDown()
+		r.release()
 	}
 	return v, err
 }
@@ -170,13 +144,13 @@ func (e *Engine) editByPost(ctx context.Context, stored journal.Run, edit Edit) 
 	return v, fmt.Errorf("the run's owner has not answered, so the edit may or may not be applied: %w", context.Cause(ctx))
 }
 
-func fromInbox(posted journal.Letter) *letter {
-	l := &letter{inbox: posted.N}
+func fromInbox(posted journal.Letter) *editRequest {
+	l := &editRequest{inbox: posted.N}
 	_ = json.Unmarshal(posted.Body, &l.edit) // the rules refuse what is left of a damaged edit
 	return l
 }
 
-func (r *run) receive(l *letter) {
+func (r *run) receive(l *editRequest) {
 	if l.inbox == 0 {
 		l.verdict = r.apply(l.edit)
 		r.answered = append(r.answered, l)
@@ -195,14 +169,14 @@ func (r *run) receive(l *letter) {
 
 // apply has the rules decide on an edit, and stops the calls that it has made pointless.
 func (r *run) apply(edit Edit) verdict {
-	redacted := rules.Edit(r.team.redactEdit(edit))
-	said, err := r.step(rules.Input{Kind: rules.Edited, Edit: &redacted})
+	redacted := r.team.redactEdit(edit)
+	said, err := r.step(record.Input{Kind: record.Edited, Edit: &redacted})
 	if err != nil {
 		return verdict{Refusal: err.Error()}
 	}
-	for serial, f := range r.flights {
+	for serial, f := range r.active {
 		if !r.state.Awaits(f.Call) {
-			r.forget(serial)
+			r.cancelCall(serial)
 		}
 	}
 	return verdict{Said: said}

@@ -71,9 +71,10 @@ type Engine struct {
 	dir     string // the default workspace
 	path    string
 
-	teams  recent[string, *team] // by the digest of the agent
-	rested recent[string, *view] // runs that this process has put down, so as not to fold them again
-	models models
+	teams    recent[string, *team] // by the digest of the agent
+	released recent[string, *view] // runs that this process has released, so as not to fold them again
+	models   models
+	creating sync.Map // the ids that runs are being created under, each to a channel that closes when that is over
 
 	closing context.Context
 	close   context.CancelFunc

@@ -12,7 +12,7 @@ type EventKind string
 
 // The kinds of event, with the fields that each fills.
 const (
-	// EventStatus: the run has a new Status, for the reason in Text.
+	// EventStatus: the run has a new Status, for the reason in Stop, which Text has in words.
 	EventStatus EventKind = "status"
 	// EventAsk: work on a goal began. Text is that goal, or a chat's message.
 	EventAsk EventKind = "ask"
@@ -38,6 +38,12 @@ const (
 	EventQuestion EventKind = "question"
 	// EventEdit: a person made Edit.
 	EventEdit EventKind = "edit"
+	// EventRemark: Text is a reply to the user that is not the answer.
+	EventRemark EventKind = "remark"
+	// EventNote: Note tells of something left out, shortened or estimated, and Text is its text.
+	EventNote EventKind = "note"
+	// EventRejected: a validator turned the answer down with the feedback in Text.
+	EventRejected EventKind = "rejected"
 	// EventAnswer: Text is the run's answer. Empty, it takes the answer back.
 	EventAnswer EventKind = "answer"
 
@@ -68,6 +74,8 @@ type Event struct {
 	Failed bool   `json:"failed,omitempty"`
 	Status Status `json:"status,omitempty"`
 
+	Stop     *Stop             `json:"stop,omitempty"`
+	Note     *Note             `json:"note,omitempty"`
 	Change   *tasks.Change     `json:"change,omitempty"`
 	Tool     *presets.ToolCall `json:"tool,omitempty"`
 	Question *Question         `json:"question,omitempty"`

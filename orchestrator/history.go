@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/presets"
 )
@@ -34,10 +35,10 @@ type Turn struct {
 // they are rebuilt, in this version's wording. If only is given, it picks the turns by their task.
 func (e *Engine) Turns(ctx context.Context, id string, only ...int) iter.Seq2[Turn, error] {
 	return func(yield func(Turn, error) bool) {
-		_, err := e.read(ctx, id, func(v *view, record rules.Record) error {
-			call, ok := v.state.CallFor(record.Task)
-			answered := record.Kind == rules.Replied || record.Kind == rules.Refused || record.Kind == rules.Exited
-			if ok && answered && (len(only) == 0 || slices.Contains(only, call.Task)) && !yield(v.turn(call, record.Input), nil) {
+		_, err := e.read(ctx, id, func(v *view, rec record.Record) error {
+			call, ok := v.state.CallFor(rec.Task)
+			answered := rec.Kind == record.Replied || rec.Kind == record.Refused || rec.Kind == record.Exited
+			if ok && answered && (len(only) == 0 || slices.Contains(only, call.Task)) && !yield(v.turn(call, rec.Input), nil) {
 				return errStop
 			}
 			return nil
@@ -48,13 +49,13 @@ func (e *Engine) Turns(ctx context.Context, id string, only ...int) iter.Seq2[Tu
 	}
 }
 
-func (v *view) turn(call rules.Call, in rules.Input) Turn {
+func (v *view) turn(call rules.Call, in record.Input) Turn {
 	turn := Turn{
 		Seq: v.seq + 1, Time: time.UnixMilli(in.At), Task: call.Task, Preset: call.Preset, Seat: string(call.Seat),
-		Reply: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff, Failed: in.Failed || in.Kind == rules.Refused,
+		Reply: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff, Failed: in.Failed || in.Kind == record.Refused,
 		Spent: *v.spent(call, in),
 	}
-	if call.Kind == rules.ModelCall {
+	if call.Kind == record.ModelCall {
 		request := v.state.Request(call)
 		turn.System, turn.Messages = request.System, request.Messages
 	} else {
@@ -66,15 +67,15 @@ func (v *view) turn(call rules.Call, in rules.Input) Turn {
 // History is all that went into a run, for package transcript.
 type History struct {
 	Agent   *config.Agent // as it was stored; it must not be changed
-	Records []rules.Record
+	Records []record.Record
 	Result  *Result
 }
 
 // History returns all that went into a run.
 func (e *Engine) History(ctx context.Context, id string) (*History, error) {
 	h := &History{}
-	v, err := e.read(ctx, id, func(_ *view, record rules.Record) error {
-		h.Records = append(h.Records, record)
+	v, err := e.read(ctx, id, func(_ *view, rec record.Record) error {
+		h.Records = append(h.Records, rec)
 		return nil
 	})
 	if err != nil {
@@ -94,10 +95,10 @@ func (e *Engine) Agent(ctx context.Context, id string) (*config.Agent, error) {
 }
 
 // read folds a run, and shows each record ahead of applying it.
-func (e *Engine) read(ctx context.Context, id string, before func(*view, rules.Record) error) (*view, error) {
+func (e *Engine) read(ctx context.Context, id string, before func(*view, record.Record) error) (*view, error) {
 	v, stored, err := e.open(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return v, v.foldTo(ctx, stored, func(record rules.Record) error { return before(v, record) })
+	return v, v.foldTo(ctx, stored, func(rec record.Record) error { return before(v, rec) })
 }

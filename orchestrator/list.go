@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // Summary is what a list says of a run. Reading it costs the same however long the run is.
@@ -14,7 +16,7 @@ type Summary struct {
 	Agent   string    `json:"agent"`
 	Status  Status    `json:"status"`
 	Cause   string    `json:"error"`
-	Kind    string    `json:"-"`
+	Stop    *Stop     `json:"stop,omitempty"`
 	Died    bool      `json:"died,omitempty"` // paused because its process was killed
 	Usage   Usage     `json:"usage"`
 	Started time.Time `json:"started"`
@@ -29,20 +31,33 @@ type Summary struct {
 	Position int    `json:"row,omitempty"`
 	// Cursor, as Filter.Before, goes on with a list after this run.
 	Cursor int64 `json:"-"`
+	Seq    int   `json:"-"` // of its last record
 }
 
-func summarize(stored journal.Run) Summary {
+// Summarize is Engine.Summary for a run whose row has been read from the Store already.
+func Summarize(stored journal.Run) Summary {
 	s := Summary{
-		Run: stored.ID, Agent: stored.Name, Status: Status(stored.Status), Cause: stored.Cause, Kind: stored.Kind,
-		Usage: Usage(stored.Usage), Started: time.UnixMilli(stored.Created.UnixMilli()), Updated: time.UnixMilli(stored.Updated.UnixMilli()),
+		Run: stored.ID, Agent: stored.Name, Status: Status(stored.Status), Stop: stopOf(stored),
+		Usage: stored.Usage, Started: time.UnixMilli(stored.Created.UnixMilli()), Updated: time.UnixMilli(stored.Updated.UnixMilli()),
 		Tasks: stored.Tasks, OpenTasks: stored.OpenTasks, Questions: stored.Questions,
-		Tag: stored.Tag, Batch: stored.Batch, Position: stored.Position, Cursor: stored.N,
+		Tag: stored.Tag, Batch: stored.Batch, Position: stored.Position, Cursor: stored.N, Seq: stored.Seq,
 	}
 	if s.Status == Running && !stored.Live {
-		s.Status, s.Cause, s.Kind = Paused, ownerDied, ownerDied
+		s.Status, s.Stop = Paused, &Stop{Kind: runtype.StopDied, Group: stopWords[runtype.StopDied]}
 	}
-	s.Died = s.Cause == ownerDied
+	s.Cause, s.Died = causeOf(s.Stop), s.Stop.Is(runtype.StopDied)
 	return s
+}
+
+func stopOf(stored journal.Run) *Stop {
+	if stored.Stop.Kind != "" {
+		return &stored.Stop
+	}
+	stop := record.StopOfFormat1(Status(stored.Status), stored.Stop.Detail)
+	if stop != nil {
+		stop.Group = stored.Stop.Group // which its batch's tallies go by
+	}
+	return stop
 }
 
 // Filter picks runs. Empty fields pick any.
@@ -50,7 +65,7 @@ type Filter struct {
 	Status  Status
 	Agent   string // by its name
 	Tag     string
-	Kind    string // of cause
+	Group   string // of its Stop
 	Batch   string // its current runs
 	Single  bool   // runs that are in no batch
 	Waiting bool   // runs with a question for a person
@@ -61,7 +76,7 @@ type Filter struct {
 func (e *Engine) Runs(ctx context.Context, f Filter) iter.Seq2[Summary, error] {
 	const page = 64
 	return func(yield func(Summary, error) bool) {
-		filter := journal.Filter{Name: f.Agent, Tag: f.Tag, Kind: f.Kind, Batch: f.Batch, Single: f.Single, Waiting: f.Waiting, Before: f.Before}
+		filter := journal.Filter{Name: f.Agent, Tag: f.Tag, Group: f.Group, Batch: f.Batch, Single: f.Single, Waiting: f.Waiting, Before: f.Before}
 		if f.Status == Paused || f.Status == "" && f.Waiting {
 			filter.Statuses = []string{string(Paused), string(Running)} // whose owner may have died
 		} else if f.Status != "" {
@@ -75,7 +90,7 @@ func (e *Engine) Runs(ctx context.Context, f Filter) iter.Seq2[Summary, error] {
 			}
 			for _, stored := range runs {
 				filter.Before = stored.N
-				if s := summarize(stored); (f.Status == "" || f.Status == s.Status) && !yield(s, nil) {
+				if s := Summarize(stored); (f.Status == "" || f.Status == s.Status) && !yield(s, nil) {
 					return
 				}
 			}
@@ -95,7 +110,7 @@ func (e *Engine) Prune(ctx context.Context, before time.Time) (int, error) {
 // Summary returns what a list says of one run.
 func (e *Engine) Summary(ctx context.Context, id string) (Summary, error) {
 	stored, err := e.find(ctx, id)
-	return summarize(stored), err
+	return Summarize(stored), err
 }
 
 // SetTag replaces the tag that a run is kept with.

@@ -6,7 +6,7 @@ import (
 	"github.com/baton/baton/internal/pause"
 )
 
-// This file keeps track of the runs that are live in this process, and hands them their mail.
+// This file keeps track of the runs that are live in this process, and hands them the edits from the inbox.
 
 // enter reports false once the Engine is closing.
 func (e *Engine) enter(r *run) bool {
@@ -42,7 +42,7 @@ func (e *Engine) liveRun(id string) *run {
 // pollInbox reads the inbox for all live runs at once, for as long as there are any.
 func (e *Engine) pollInbox() {
 	for pause.For(e.closing, inboxPoll) {
-		// The runs are noted before the inbox is read, so that none gets a letter that an earlier
+		// The runs are noted before the inbox is read, so that none gets an edit that an earlier
 		// owner has dealt with meanwhile.
 		e.mutex.Lock()
 		live := maps.Clone(e.live)
@@ -58,7 +58,7 @@ func (e *Engine) pollInbox() {
 		for _, posted := range waiting {
 			if r := live[posted.Run]; r != nil {
 				select {
-				case r.letters <- fromInbox(posted):
+				case r.edits <- fromInbox(posted):
 				case <-r.gone:
 				}
 			}

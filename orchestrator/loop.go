@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 )
 
@@ -21,27 +22,27 @@ type run struct {
 	// What has been decided and is not yet saved.
 	records  [][]byte
 	verdicts []journal.Letter
-	answered []*letter
+	answered []*editRequest
 
-	flights     map[int]*flight // by serial
-	landed      chan outcome
-	atHand      []outcome // of calls that the loop made itself
-	flying      sync.WaitGroup
-	unlanded    int          // flights, and stopped calls that have yet to end
-	paidFlights int          // of presets
-	held        []rules.Call // due, but kept back by a budget or a fault
-	halt        error        // why no more presets are called
-	budget      Purse        // the run's own cost limit
+	active     map[int]*activeCall // by serial
+	outcomes   chan outcome
+	finished   []outcome // of calls that the loop made itself
+	callers    sync.WaitGroup
+	unfinished int          // active calls, and cancelled ones that have yet to end
+	paidActive int          // of presets
+	held       []rules.Call // due, but kept back by a budget or a fault
+	halt       error        // why no more presets are called
+	budget     Purse        // the run's own cost limit
 
-	letters chan *letter
-	read    map[int64]bool // letters from the inbox, which the poller may deliver twice
-	gone    chan struct{}  // closed when the loop has ended
+	edits chan *editRequest
+	read  map[int64]bool // edits from the inbox, which the poller may deliver twice
+	gone  chan struct{}  // closed when the loop has ended
 
 	listening sync.Mutex // calls stream their text from other goroutines
 }
 
-// flight is a call under way.
-type flight struct {
+// activeCall is a call under way.
+type activeCall struct {
 	rules.Call
 	cancel context.CancelFunc
 }
@@ -49,7 +50,7 @@ type flight struct {
 // outcome is how a call ended: with an input for the run, or with a fault that is none.
 type outcome struct {
 	call  rules.Call
-	input rules.Input
+	input record.Input
 	err   error
 }
 
@@ -67,8 +68,8 @@ func (r *run) work(ctx context.Context) (*Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.engine.closing, cancel)()
-	r.flights, r.landed = map[int]*flight{}, make(chan outcome, 1)
-	r.letters, r.gone = make(chan *letter), make(chan struct{})
+	r.active, r.outcomes = map[int]*activeCall{}, make(chan outcome, 1)
+	r.edits, r.gone = make(chan *editRequest), make(chan struct{})
 	if !r.engine.enter(r) {
 		r.lease.Release()
 		return nil, errors.New("the engine is closed")
@@ -78,28 +79,26 @@ func (r *run) work(ctx context.Context) (*Result, error) {
 
 	err := r.loop(ctx)
 	r.engine.leave(r)
-	r.ground()
+	r.cancelCalls()
 	if err != nil {
 		return r.abandon(err)
 	}
 	result := r.Result()
 	result.Halt = r.halt
-	r.putDown()
+	r.release()
 	return result, nil
 }
 
 func (r *run) loop(ctx context.Context) error {
 	if limit := r.state.Limits.Cost; limit > 0 {
-		r.budget = NewPurse(limit, r.state.Usage.Cost, "--limit cost=N")
+		r.budget = NewPurse(limit, r.state.Usage.Cost, "")
 	}
-	for r.state.Status == rules.Running {
+	for r.state.Status == Running {
 		var err error
 		if ctx.Err() != nil {
 			err = r.interrupt()
-		} else if r.launch(ctx); r.idle() {
-			err = r.pause()
 		} else {
-			err = r.takeInputs(ctx)
+			err = r.advance(ctx)
 		}
 		// Commit before acting: a crash ahead of this line repeats a call, a crash after it does not.
 		if err == nil {
@@ -112,14 +111,23 @@ func (r *run) loop(ctx context.Context) error {
 	return nil
 }
 
-// idle reports that nothing is under way that could move the run on.
-func (r *run) idle() bool {
-	attended := len(r.flights) > 0 || r.WaitForPeople && r.state.Questions() > 0
-	return r.onlyPeopleFly() && (!attended || r.halt != nil || len(r.held) > 0)
+// advance starts the calls that are due, and takes the next inputs or, if none can come, pauses.
+func (r *run) advance(ctx context.Context) error {
+	r.startDueCalls(ctx)
+	if r.idle() {
+		return r.pause()
+	}
+	return r.takeInputs(ctx)
 }
 
-func (r *run) onlyPeopleFly() bool {
-	for _, f := range r.flights {
+// idle reports that nothing is under way that could move the run on.
+func (r *run) idle() bool {
+	attended := len(r.active) > 0 || r.WaitForPeople && r.state.Questions() > 0
+	return r.onlyQuestionsActive() && (!attended || r.halt != nil || len(r.held) > 0 || r.state.Stalled())
+}
+
+func (r *run) onlyQuestionsActive() bool {
+	for _, f := range r.active {
 		if !f.Kind.ForPerson() {
 			return false
 		}
@@ -128,36 +136,36 @@ func (r *run) onlyPeopleFly() bool {
 }
 
 func (r *run) pause() error {
-	cause := r.state.Hold(0)
+	var stop *Stop // nil leaves it to the rules to say what is awaited
 	if r.halt != nil {
-		cause = r.team.redact(r.halt.Error())
-	} else if len(r.held) == 0 && !r.state.Stalled() {
-		cause = ""
+		stop = r.stopFor(r.halt)
+	} else if len(r.held) > 0 {
+		stop = r.state.Hold(0)
 	}
-	_, err := r.step(rules.Input{Kind: rules.Pausing, Text: cause})
+	_, err := r.step(record.Input{Kind: record.Pausing, Stop: stop})
 	return err
 }
 
 // takeInputs waits for one input, then takes whatever else has come, to share its commit.
 func (r *run) takeInputs(ctx context.Context) (err error) {
-	if len(r.atHand) == 0 {
+	if len(r.finished) == 0 {
 		select {
-		case o := <-r.landed:
-			r.atHand = append(r.atHand, o)
-		case l := <-r.letters:
+		case o := <-r.outcomes:
+			r.finished = append(r.finished, o)
+		case l := <-r.edits:
 			r.receive(l)
 		case <-ctx.Done():
 		}
 	}
-	for _, o := range r.atHand {
-		err = cmp.Or(err, r.land(o))
+	for _, o := range r.finished {
+		err = cmp.Or(err, r.finishCall(o))
 	}
-	r.atHand = r.atHand[:0]
-	for err == nil && r.state.Status == rules.Running {
+	r.finished = r.finished[:0]
+	for err == nil && r.state.Status == Running {
 		select {
-		case o := <-r.landed:
-			err = r.land(o)
-		case l := <-r.letters:
+		case o := <-r.outcomes:
+			err = r.finishCall(o)
+		case l := <-r.edits:
 			r.receive(l)
 		default:
 			return nil
@@ -166,29 +174,29 @@ func (r *run) takeInputs(ctx context.Context) (err error) {
 	return err
 }
 
-func (r *run) land(o outcome) error {
-	r.unlanded--
-	r.forget(o.call.Serial)
+func (r *run) finishCall(o outcome) error {
+	r.unfinished--
+	r.cancelCall(o.call.Serial)
 	switch {
 	case !r.state.Awaits(o.call):
 	case o.err == nil && o.call.Kind.ForPerson():
-		r.apply(Edit(*o.input.Edit))
+		r.apply(*o.input.Edit)
 	case o.err == nil:
 		o.input.Task = o.call.Task
 		_, err := r.step(o.input)
 		return err
-	case r.halt == nil && !o.call.Kind.ForPerson() && !errors.Is(o.err, errCalledOff):
+	case r.halt == nil && !o.call.Kind.ForPerson() && !errors.Is(o.err, errCancelled):
 		r.halt = o.err
 	}
 	return nil
 }
 
-func (r *run) forget(serial int) {
-	if f := r.flights[serial]; f != nil {
+func (r *run) cancelCall(serial int) {
+	if f := r.active[serial]; f != nil {
 		f.cancel()
-		delete(r.flights, serial)
+		delete(r.active, serial)
 		if paid(f.Call) {
-			r.paidFlights--
+			r.paidActive--
 		}
 	}
 }
@@ -197,42 +205,39 @@ func (r *run) forget(serial int) {
 func (r *run) interrupt() error {
 	deadline := time.NewTimer(grace)
 	defer deadline.Stop()
-	for waiting := true; waiting && !r.onlyPeopleFly() && r.state.Status == rules.Running; {
+	for waiting := true; waiting && !r.onlyQuestionsActive() && r.state.Status == Running; {
 		select {
-		case o := <-r.landed:
-			if err := r.land(o); err != nil {
+		case o := <-r.outcomes:
+			if err := r.finishCall(o); err != nil {
 				return err
 			}
 		case <-deadline.C:
 			waiting = false
 		}
 	}
-	if r.state.Status != rules.Running {
+	if r.state.Status != Running {
 		return nil
 	}
 	r.halt = ErrInterrupted
 	return r.pause()
 }
 
-// ErrInterrupted is the Halt of a run whose context ended.
-var ErrInterrupted = errors.New("it was interrupted")
-
-// ground stops the calls that are left, and gives their child processes a moment to end.
-func (r *run) ground() {
-	for serial := range r.flights {
-		r.forget(serial)
+// cancelCalls stops the calls that are left, and gives their child processes a moment to end.
+func (r *run) cancelCalls() {
+	for serial := range r.active {
+		r.cancelCall(serial)
 	}
 	close(r.gone)
-	if r.unlanded == 0 {
+	if r.unfinished == 0 {
 		return
 	}
-	grounded := make(chan struct{})
+	ended := make(chan struct{})
 	go func() {
-		r.flying.Wait()
-		close(grounded)
+		r.callers.Wait()
+		close(ended)
 	}()
 	select {
-	case <-grounded:
+	case <-ended:
 	case <-time.After(grace / 2):
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/tools"
 	"github.com/baton/baton/presets"
@@ -31,7 +32,7 @@ func (r *run) loadReuse(ctx context.Context) error {
 			return err
 		}
 		for _, in := range history.Records {
-			if _, newer := replies[in.Key]; in.Kind == rules.Replied && !newer {
+			if _, newer := replies[in.Key]; in.Kind == record.Replied && !newer {
 				replies[in.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, Raw: in.Raw, CutOff: in.CutOff}
 			}
 		}
@@ -46,33 +47,33 @@ func (r *run) loadReuse(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) modelJob(c rules.Call) job {
-	t, request, workspace := r.team, r.state.Request(c), r.workspace()
+func (r *run) modelExecutor(c rules.Call) executor {
+	t, draft, workspace := r.team, r.state.Request(c), r.workspace()
 	key := r.state.Key(c, "")
 	var scripted presets.Model
-	if script := t.scripts[c.Preset]; script != nil {
-		scripted = script.Turn(c.Ordinal, r.state.Fill(c))
+	if c.Model == "" {
+		scripted = t.scripts[c.Preset].Turn(c.Ordinal, r.state.Values(c))
 	}
-	r.stream(&request)
-	return func(ctx context.Context) (rules.Input, error) {
+	r.stream(&draft.Request)
+	return func(ctx context.Context) (record.Input, error) {
 		offered, err := r.offer(ctx, c, workspace)
 		if err != nil {
-			return rules.Input{}, err
+			return record.Input{}, err
 		}
 		if reply, ok := r.recall(key, offered); ok {
 			input := t.inputOf(reply)
 			input.Reused = true
 			return input, nil
 		}
-		request.Tools = slices.Clip(request.Tools)
-		for _, tool := range offered {
-			// A grammar of bracket commands would leave no way to call it.
-			request.Tools, request.Legal = append(request.Tools, tool.Tool), nil
+		own := make([]presets.Tool, len(offered))
+		for i, tool := range offered {
+			own[i] = tool.Tool
 		}
+		request := draft.WithTools(own)
 		if scripted != nil {
 			return r.complete(ctx, scripted, config.Model{}, request)
 		}
-		return r.completeOrFallBack(ctx, t.Agent.Presets[c.Preset].Model, request)
+		return r.completeOrFallBack(ctx, c.Model, request)
 	}
 }
 
@@ -110,7 +111,7 @@ func (r *run) recall(key string, offered []tools.Tool) (presets.Reply, bool) {
 }
 
 // completeOrFallBack tries a model and then each of its fallbacks, while the fault is the provider's.
-func (r *run) completeOrFallBack(ctx context.Context, own string, request presets.Request) (rules.Input, error) {
+func (r *run) completeOrFallBack(ctx context.Context, own string, request presets.Request) (record.Input, error) {
 	var faults error
 	for name := own; ; {
 		settings := r.team.Agent.Models[name]
@@ -136,17 +137,19 @@ func (r *run) completeOrFallBack(ctx context.Context, own string, request preset
 const likelyReply = 2048
 
 // complete makes one call within the budgets. A fault of the request is an input, not an error.
-func (r *run) complete(ctx context.Context, model presets.Model, settings config.Model, request presets.Request) (input rules.Input, err error) {
+func (r *run) complete(ctx context.Context, model presets.Model, settings config.Model, request presets.Request) (input record.Input, err error) {
 	sent := request.Bytes() / presets.BytesPerToken
 	price := cmp.Or(settings.Price, &config.Price{})
 	quote := Quote{
 		Likely: price.Cost(presets.Usage{Input: sent, Output: cmp.Or(settings.MaxOutputTokens, likelyReply)}),
 		Most:   price.Cost(presets.Usage{Input: sent, Output: cmp.Or(settings.MaxOutputTokens, presets.LongReply)}),
 	}
-	for _, purse := range []Purse{r.budget, r.Purse} {
+	for i, purse := range []Purse{r.budget, r.Purse} {
 		if purse != nil && quote.Most > 0 {
 			settle, err := purse.Reserve(ctx, quote)
-			if err != nil {
+			if err != nil && i == 0 {
+				return input, ownBudgetError{err}
+			} else if err != nil {
 				return input, err
 			}
 			defer func() { settle(input.Cost) }()
@@ -156,14 +159,14 @@ func (r *run) complete(ctx context.Context, model presets.Model, settings config
 	size := presets.Message{Text: reply.Text, ToolCalls: reply.ToolCalls}.Bytes()
 	switch {
 	case err != nil && !presets.FaultOf(err).OfRequest():
-		return input, err
+		return input, modelError{err}
 	case err != nil:
-		input = rules.Input{Kind: rules.Refused, Text: r.team.redact(err.Error())}
+		input = record.Input{Kind: record.Refused, Text: r.team.redact(err.Error()), Fault: presets.FaultOf(err)}
 		if presets.FaultOf(err) != presets.Refused {
 			return input, nil // unlike a filtered one, it was never worked on, so it is not billed
 		}
 	case size > presets.MaxReplyBytes:
-		input = rules.Input{Kind: rules.Refused, Text: fmt.Sprintf("the reply is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
+		input = record.Input{Kind: record.Refused, Fault: presets.Invalid, Text: fmt.Sprintf("the reply is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
 	default:
 		input = r.team.inputOf(reply)
 	}
@@ -172,8 +175,8 @@ func (r *run) complete(ctx context.Context, model presets.Model, settings config
 	return input, nil
 }
 
-func (t *team) inputOf(reply presets.Reply) rules.Input {
-	input := rules.Input{Kind: rules.Replied, Text: t.redact(reply.Text), CutOff: reply.CutOff}
+func (t *team) inputOf(reply presets.Reply) record.Input {
+	input := record.Input{Kind: record.Replied, Text: t.redact(reply.Text), CutOff: reply.CutOff}
 	if raw := []byte(t.redact(string(reply.Raw))); len(raw) > 0 && json.Valid(raw) {
 		input.Raw = raw
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 )
 
@@ -11,7 +13,7 @@ import (
 type narrator struct {
 	observed bool
 	events   []Event
-	input    rules.Input
+	input    record.Input
 	mark     int    // where the events of input begin
 	changed  bool   // the board, since the last status line
 	lastLine string // the last status line
@@ -40,39 +42,39 @@ func eventOf(kind EventKind, c rules.Call) Event {
 }
 
 // announce tells of an input, ahead of what is decided on it.
-func (v *view) announce(in rules.Input) {
+func (v *view) announce(in record.Input) {
 	v.input, v.mark = in, len(v.events)
 	if !v.observed {
 		return
 	}
 	call, _ := v.state.CallFor(in.Task)
 	e := eventOf(EventReply, call)
-	e.Text, e.Line, e.Failed = in.Text, in.Line, in.Failed || in.Kind == rules.Refused
+	e.Text, e.Line, e.Failed = in.Text, in.Line, in.Failed || in.Kind == record.Refused
 	switch in.Kind {
-	case rules.Replied, rules.Refused, rules.Exited:
+	case record.Replied, record.Refused, record.Exited:
 		e.Spent = v.spent(call, in)
-	case rules.Checked:
+	case record.Checked:
 		e.Kind, e.Preset, e.Seat, e.Spent = EventCheck, "", "", &Spent{Milliseconds: in.Took}
-	case rules.Edited:
+	case record.Edited:
 		if in.Edit == nil {
 			return // the record is damaged
 		}
-		e = Event{Kind: EventEdit, Task: in.Edit.Task, Edit: (*Edit)(in.Edit)}
+		e = Event{Kind: EventEdit, Task: in.Edit.Task, Edit: in.Edit}
 	default:
 		return
 	}
 	v.add(e)
 }
 
-func (v *view) spent(call rules.Call, in rules.Input) *Spent {
+func (v *view) spent(call rules.Call, in record.Input) *Spent {
 	spent := &Spent{Usage: in.Usage, Estimated: in.Estimated, Cost: in.Cost, Milliseconds: in.Took, Reused: in.Reused}
 	switch preset := v.team.Agent.Presets[call.Preset]; {
 	case len(preset.Command) > 0:
 		spent.Provider, spent.Model = "command", preset.Command[0]
-	case len(preset.Script) > 0:
+	case call.Model == "":
 		spent.Provider, spent.Model = "script", "scripted"
 	default:
-		model := v.team.Agent.Models[cmp.Or(in.Fallback, preset.Model)]
+		model := v.team.Agent.Models[cmp.Or(in.Fallback, call.Model)]
 		spent.Provider, spent.Model = model.Provider, model.Model
 	}
 	return spent
@@ -98,23 +100,31 @@ func (v *view) reportPlan() {
 	}
 }
 
-func (v *view) observe(e rules.Event, call rules.Call) {
+func (v *view) observe(e record.Event, call rules.Call) {
 	switch e.Kind {
-	case rules.Changed:
+	case record.Changed:
 		change := e.Change
 		v.changed = true
 		v.add(Event{Kind: EventChange, Task: change.ID, Change: &change})
-	case rules.Began:
+	case record.Began:
 		v.add(Event{Kind: EventAsk, Text: v.state.Goal()})
-	case rules.Answered:
+	case record.Answered:
 		v.reportPlan()
 		v.add(Event{Kind: EventAnswer, Text: e.Text})
-	case rules.Became:
+	case record.Became:
 		v.reportPlan()
-		v.add(Event{Kind: EventStatus, Status: Status(e.Status), Text: e.Text})
-	case rules.Returned:
+		v.add(Event{Kind: EventStatus, Status: e.Status, Stop: e.Stop, Text: causeOf(e.Stop)})
+	case record.Remarked:
+		v.add(Event{Kind: EventRemark, Text: e.Text})
+	case record.Rejected:
+		v.add(Event{Kind: EventRejected, Text: e.Text})
+	case record.Noted:
+		if e.Note.Text != "" { // or it is only counted
+			v.add(Event{Kind: EventNote, Task: e.Note.Task, Note: e.Note, Text: e.Note.Text})
+		}
+	case record.Returned:
 		v.observeTool(e, call)
-	case rules.Corrected, rules.Reminded:
+	case record.Corrected, record.Reminded:
 		correction := eventOf(EventCorrection, call)
 		correction.Text = e.Text
 		v.add(correction)
@@ -130,7 +140,7 @@ func (v *view) observeCall(call rules.Call) {
 	case call.Kind.ForPerson():
 		question := v.question(call)
 		e.Kind, e.Question = EventQuestion, &question
-	case call.Kind == rules.ToolCall:
+	case call.Kind == record.ToolCall:
 		e.Kind, e.Tool = EventToolCall, new(call.Tool)
 	case !paid(call):
 		return
@@ -138,14 +148,14 @@ func (v *view) observeCall(call rules.Call) {
 	v.add(e)
 }
 
-func (v *view) observeTool(returned rules.Event, call rules.Call) {
+func (v *view) observeTool(returned record.Event, call rules.Call) {
 	e := eventOf(EventToolCall, call)
 	if e.Tool = new(call.Tool); call.OnBoard {
-		e.Line = "📋 " + rules.PlanVerb(call.Tool)
+		e.Line = "📋 " + protocol.PlanVerb(call.Tool)
 		v.add(e)
 		v.changed, v.lastLine = false, v.state.Board.StatusLine()
 		e.Line = v.lastLine
-	} else if v.input.Kind == rules.ToolRan {
+	} else if v.input.Kind == record.ToolRan {
 		e.Line, e.Spent = v.input.Line, &Spent{Milliseconds: v.input.Took}
 	}
 	e.Kind, e.Text, e.Failed = EventTool, returned.Text, returned.Failed

@@ -2,13 +2,9 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 )
-
-// ErrBudget is wrapped by the error of a Purse that cannot pay for a call.
-var ErrBudget = errors.New("the cost budget is spent")
 
 // Purse caps what calls may cost together, those in flight included.
 type Purse interface {
@@ -38,14 +34,17 @@ func (b Balance) Grant(q Quote) (amount float64, granted bool, err error) {
 	left := b.Limit*(1+1e-9) - b.Spent
 	likely, most := max(q.Likely, b.Dearest), max(q.Most, b.Dearest)
 	if b.InFlight == 0 && likely > left {
-		return 0, false, fmt.Errorf("%w: %.4g of %.4g is used, and the next call may cost %.2g; raise it with %s",
-			ErrBudget, b.Spent, b.Limit, likely, b.Flag)
+		err = fmt.Errorf("%w: %.4g of %.4g is used, and the next call may cost %.2g", ErrBudget, b.Spent, b.Limit, likely)
+		if b.Flag != "" {
+			err = fmt.Errorf("%w; raise it with %s", err, b.Flag)
+		}
+		return 0, false, err
 	}
 	return most, b.InFlight == 0 || b.Reserved+most <= left, nil
 }
 
 // NewPurse returns a Purse of a limit, some of which may be spent already. Its error tells the user
-// to raise the limit with the given flag.
+// to raise the limit with the given flag, if any.
 func NewPurse(limit, spent float64, flag string) Purse {
 	return &purse{Balance: Balance{Limit: limit, Spent: spent, Flag: flag}, turn: make(chan struct{}, 1), settled: make(chan struct{}, 1)}
 }

@@ -6,14 +6,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 )
 
 // The kinds of Question.
 const (
-	AboutResult = string(rules.VerdictCall) // validator: human
-	AboutPlan   = string(rules.PlanCall)    // approve_plan: true
-	AboutShell  = string(rules.ShellCall)   // a call of the shell tool
+	AboutResult = "result" // validator: human, on a role
+	AboutAnswer = "answer" // validator: human, at the top level
+	AboutPlan   = "plan"   // approve_plan: true
+	AboutShell  = "shell"  // a call of the shell tool
+	// AboutAsk is a preset's own question, which takes words and no verdict.
+	AboutAsk = "ask"
+	// AboutStall is a result or the answer on which a validator gave no valid verdict. The run pauses
+	// for it rather than call Attendance.Approve, and resuming asks the validator again.
+	AboutStall = "stalled"
 )
 
 // Question is something that waits for a person.
@@ -21,15 +28,15 @@ type Question struct {
 	ID    int    `json:"id"` // within its run
 	Run   string `json:"run"`
 	Kind  string `json:"kind"`
-	Task  int    `json:"task"` // 0 when it comes from the planner
+	Task  int    `json:"task"` // 0 when it comes from the planner, or is about the answer
 	Title string `json:"title,omitempty"`
-	// Text is the result, the round's new tasks, or the shell command.
+	// Text is the result, the answer, the unapproved tasks, the shell command or the question.
 	Text string `json:"text"`
 	// ToolCall is the id of a shell call.
 	ToolCall string `json:"tool_call,omitempty"`
 }
 
-// Verdict is a person's answer to a Question.
+// Verdict is a person's answer to a Question. For AboutAsk it is the Note alone.
 type Verdict struct {
 	Approve bool
 	Note    string
@@ -38,7 +45,9 @@ type Verdict struct {
 // Answer is the edit that gives a verdict on this question and no other.
 func (q Question) Answer(v Verdict) Edit {
 	edit := Edit{Op: EditApprove, Task: q.Task, Text: v.Note, Question: q.ID}
-	if !v.Approve {
+	if q.Kind == AboutAsk {
+		edit.Op, edit.Text = EditAnswer, cmp.Or(strings.TrimSpace(v.Note), "(They gave no answer. Go on as you think best, and say what you assumed.)")
+	} else if !v.Approve {
 		edit.Op, edit.Text = EditReject, cmp.Or(strings.TrimSpace(v.Note), "The user gave no reason.")
 	}
 	return edit
@@ -46,15 +55,34 @@ func (q Question) Answer(v Verdict) Edit {
 
 // Subject says what the question is about, as in "the result of task 2".
 func (q Question) Subject() string {
+	var subject string
 	switch {
 	case q.Kind == AboutPlan:
 		return "the plan"
-	case q.Kind == AboutResult:
-		return fmt.Sprintf("the result of task %d", q.Task)
+	case q.Kind == AboutShell:
+		subject = "a shell command"
+	case q.Kind == AboutAsk:
+		subject = "a question"
 	case q.Task == 0:
-		return "a shell command"
+		return "the answer"
 	default:
-		return fmt.Sprintf("a shell command of task %d", q.Task)
+		subject = "the result"
+	}
+	if q.Task == 0 {
+		return subject
+	}
+	return fmt.Sprintf("%s of task %d", subject, q.Task)
+}
+
+// Target is how baton task names what the question is about.
+func (q Question) Target() string {
+	switch {
+	case q.Task != 0 || q.Kind == AboutShell:
+		return strconv.Itoa(q.Task)
+	case q.Kind == AboutPlan || q.Kind == AboutAsk:
+		return "plan"
+	default:
+		return "answer"
 	}
 }
 
@@ -62,6 +90,8 @@ func (v *view) question(c rules.Call) Question {
 	q := Question{ID: c.Serial, Run: v.id(), Kind: string(c.Kind), Task: c.Task, Text: v.state.Subject(c), ToolCall: c.Tool.ID}
 	if t := v.state.Board.Get(c.Task); t != nil {
 		q.Title = t.Title
+	} else if c.Kind == record.ResultCall {
+		q.Kind = AboutAnswer
 	}
 	return q
 }
@@ -69,20 +99,16 @@ func (v *view) question(c rules.Call) Question {
 // howToAnswer gives the exact commands that answer the first of a paused run's questions.
 func (e *Engine) howToAnswer(questions []Question) string {
 	q := questions[0]
-	text := q.Subject() + " waits for a person"
-	if q.Kind == AboutShell {
-		text += fmt.Sprintf(" (%q)", q.Text)
+	waits := q.Subject() + " waits for a person"
+	if q.Kind == AboutShell || q.Kind == AboutAsk {
+		waits += fmt.Sprintf(" (%q)", q.Text)
 	}
 	if len(questions) > 1 {
-		text += fmt.Sprintf(", and %d more", len(questions)-1)
+		waits += fmt.Sprintf(", and %d more", len(questions)-1)
 	}
-	target := q.Run + " " + strconv.Itoa(q.Task)
-	if q.Kind == AboutPlan {
-		target = q.Run + " plan"
+	commands := `%s. Answer with: %s task approve %s, or: %[2]s task reject %[3]s "why"`
+	if q.Kind == AboutAsk {
+		commands = `%s. Answer with: %s task answer %s "TEXT"`
 	}
-	return fmt.Sprintf(`%s. Answer with: %s task approve %s, or: %[2]s task reject %[3]s "why"`, text, e.options.Command, target)
-}
-
-func (e *Engine) howToResume(id, cause string) string {
-	return fmt.Sprintf("%s. To go on: %s resume %s", strings.TrimRight(cause, ". \n"), e.options.Command, id)
+	return fmt.Sprintf(commands, waits, e.options.Command, q.Run+" "+q.Target())
 }

@@ -30,7 +30,7 @@ func (t Ticket) attach(c journal.Commit, run string) journal.Commit {
 // Enqueue gives a stored run a ticket, in place of any that it has. It only checks the limits: they
 // are for whoever redeems the ticket to set.
 func (e *Engine) Enqueue(ctx context.Context, id string, limits map[string]string, ticket Ticket) error {
-	r, err := e.claimSoon(ctx, id, Attendance{})
+	r, err := e.claimSoon(ctx, id, Attendance{}, false)
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,6 @@ type Shift struct {
 	// Accept may refuse the run, which then stays in the queue. dir is the folder that it was
 	// started in, and workspace the one that its tools work in.
 	Accept func(agent *config.Agent, dir, workspace string) error
-	// Halted adds to the transaction that pauses the run for a Result's Halt.
-	Halted func(tx *journal.Tx, halt error) error
 
 	ResumeOptions
 }
@@ -83,9 +81,7 @@ func (e *Engine) Redeem(ctx context.Context, id string, shift Shift) (*Result, e
 		if errors.Is(r.halt, ErrInterrupted) {
 			return shift.Ticket.attach(c, id)
 		}
-		if r.lease.LeaveQueue(); r.halt != nil {
-			c.Also = func(tx *journal.Tx) error { return shift.Halted(tx, r.halt) }
-		}
+		r.lease.LeaveQueue()
 		return c
 	}
 	return r.work(ctx)

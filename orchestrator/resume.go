@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/pause"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // ResumeOptions describe how a stored run goes on.
@@ -20,15 +23,15 @@ type ResumeOptions struct {
 }
 
 // Resume goes on with a stored run, using the agent that was stored with it, and returns as Run
-// does. For a run that is over it returns the outcome and calls nothing. For one that another
-// process is working on it returns ErrOwned.
+// does. For a run that is over it returns the outcome and calls nothing. If this Engine is working on
+// the run, it waits for that to end first. For one that another process is working on it returns ErrOwned.
 func (e *Engine) Resume(ctx context.Context, id string, options ResumeOptions) (*Result, error) {
 	return e.resume(ctx, id, options, nil)
 }
 
 // Ask gives a run a new message, as in a chat, and works on it as Resume does.
 func (e *Engine) Ask(ctx context.Context, id, message string, options ResumeOptions) (*Result, error) {
-	return e.resume(ctx, id, options, &Edit{Op: rules.EditAsk, Text: message})
+	return e.resume(ctx, id, options, &Edit{Op: runtype.EditAsk, Text: message})
 }
 
 func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, ask *Edit) (*Result, error) {
@@ -36,10 +39,10 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 	if err != nil {
 		return nil, err
 	}
-	if rules.Status(stored.Status).Over() && ask == nil {
+	if Status(stored.Status).Over() && ask == nil {
 		return e.Outcome(ctx, stored)
 	}
-	r, err := e.claimSoon(ctx, stored.ID, options.Attendance)
+	r, err := e.claimSoon(ctx, stored.ID, options.Attendance, ask == nil && len(options.Limits) == 0)
 	if err != nil {
 		return nil, err
 	}
@@ -54,9 +57,20 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 	return r.work(ctx)
 }
 
-// claimSoon outwaits a process that has taken the run only to edit it.
-func (e *Engine) claimSoon(ctx context.Context, id string, attendance Attendance) (*run, error) {
-	for deadline := time.Now().Add(500 * time.Millisecond); ; {
+// claimPatience outlasts a process that has taken a run only to edit it.
+const claimPatience = 500 * time.Millisecond
+
+// claimSoon waits a moment for a run to become free or, with join, for as long as this Engine works on it.
+func (e *Engine) claimSoon(ctx context.Context, id string, attendance Attendance, join bool) (*run, error) {
+	for deadline := time.Now().Add(claimPatience); ; {
+		if live := e.liveRun(id); live != nil && join {
+			select {
+			case <-live.gone:
+				deadline = time.Now().Add(claimPatience)
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+		}
 		r, err := e.claim(ctx, id, attendance)
 		if !errors.Is(err, ErrOwned) || time.Now().After(deadline) || !pause.For(ctx, verdictPoll) {
 			return r, err
@@ -69,7 +83,7 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", id, err)
 	}
-	v, ok := e.rested.take(id)
+	v, ok := e.released.take(id)
 	if !ok || v.stored.N != lease.N || v.stored.Created.UnixMilli() != lease.Created.UnixMilli() {
 		v, err = e.emptyView(ctx, lease.Run)
 	}
@@ -87,19 +101,21 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 
 // pauseIfOrphaned records that a run's last owner died.
 func (r *run) pauseIfOrphaned() error {
-	if r.state.Status != rules.Running {
+	if r.state.Status != Running {
 		return nil
 	}
-	_, err := r.step(rules.Input{Kind: rules.Pausing, Text: ownerDied})
+	_, err := r.step(record.Input{Kind: record.Pausing, Stop: &Stop{Kind: runtype.StopDied}})
 	return err
 }
-
-const ownerDied = "the process that ran it died"
 
 // reopen sets a claimed run going.
 func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) error {
 	if err := errors.Join(r.team.ready(), r.checkLimits(limits), r.loadReuse(ctx), r.pauseIfOrphaned()); err != nil {
 		return refused(err)
+	}
+	if ask == nil && r.state.Unasked() && r.state.Board.Counts().Open > 0 {
+		// Work begins with a message, and so far the user has only written a plan.
+		ask = &Edit{Op: runtype.EditAsk, Text: "Do the tasks that I added to the plan."}
 	}
 	if ask != nil {
 		if v := r.apply(*ask); v.Refusal != "" {
@@ -110,13 +126,13 @@ func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) e
 		return nil // it ended just before it was claimed
 	}
 	cutOff := slices.DeleteFunc(r.state.Outstanding(), func(c rules.Call) bool {
-		return c.Kind != rules.ToolCall || !r.state.MayHaveRun(c) || r.repeatable(ctx, c)
+		return c.Kind != record.ToolCall || !r.state.MayHaveRun(c) || r.repeatable(ctx, c)
 	})
-	_, err := r.step(rules.Input{Kind: rules.Resuming, Limits: limits})
+	_, err := r.step(record.Input{Kind: record.Resuming, Limits: limits})
 	for _, c := range cutOff {
 		if err == nil && r.state.Awaits(c) {
-			_, err = r.step(rules.Input{
-				Kind: rules.ToolRan, Task: c.Task, Line: "⚠️ " + c.Tool.Name + ": cut off, outcome unknown", Failed: true,
+			_, err = r.step(record.Input{
+				Kind: record.ToolRan, Task: c.Task, Line: "⚠️ " + c.Tool.Name + ": cut off, outcome unknown", Failed: true,
 				Text: "This call was cut off, so its outcome is unknown. It was not run again: find out what it did before you repeat it.",
 			})
 		}
@@ -124,14 +140,15 @@ func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) e
 	return err
 }
 
-// checkLimits holds new limits to the rules of the agent file, such as prices for a cost budget.
-func (r *run) checkLimits(limits map[string]string) (err error) {
+// checkLimits holds new limits to the rules of the agent file. It leaves the rest of the agent alone,
+// which a later version's stricter checks must not lock.
+func (r *run) checkLimits(limits map[string]string) error {
 	if len(limits) == 0 {
 		return nil
 	}
-	changed := *r.team.Agent
-	if changed.Limits, err = r.state.Limits.With(limits); err == nil {
-		_, err = changed.Resolve()
+	changed, err := r.state.Limits.With(limits)
+	if unpriced := r.team.Agent.Unpriced(); err == nil && changed.Cost > 0 && len(unpriced) > 0 {
+		return fmt.Errorf("a cost budget cannot be kept, as the run's agent has no price for %s", strings.Join(unpriced, ", "))
 	}
 	return err
 }

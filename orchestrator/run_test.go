@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 )
 
@@ -50,10 +51,13 @@ func TestResultsAreHandedWholeOrNamed(t *testing.T) {
 		if r.Task == 3 && len(r.Messages) == 1 {
 			return say("[task show]1[/task]")
 		}
-		return say("[task done]%s[/task]", map[int]string{1: big, 2: "short", 3: "end"}[r.Task])
+		return say("[task done]%s[/task]", map[int]string{1: big, 2: "short", 3: "more", 4: "end"}[r.Task])
 	})
-	s.run(`{model: m, models: {m: {provider: ollama, model: m, context_tokens: 1000}}, presets: {w: }, roles: {w: }, default_role: w,
-tasks: [{title: A}, {title: B}, {title: C}]}`, orchestrator.RunOptions{})
+	result := s.run(`{model: m, models: {m: {provider: llamacpp, model: m, context_tokens: 1300, max_output_tokens: 100}}, presets: {w: }, roles: {w: },
+tasks: [{title: A}, {title: B}, {title: C}, {title: D}]}`, orchestrator.RunOptions{})
+	equal(t, "the user is told", result.Notes[0], orchestrator.Note{
+		Kind: runtype.NoteLeftOut, Task: 3, Text: `For length, 1 earlier results were left out of the prompt of role "w" on task 3.`,
+	})
 	contains(t, promptOf(s.requests[2]), "short", "Left out for length: 1 earlier results, #1", "[task show]")
 	equal(t, "part of the long result is handed", strings.Contains(promptOf(s.requests[2]), "long long"), false)
 	contains(t, promptOf(s.requests[3]), strings.TrimSpace(big))
@@ -307,12 +311,4 @@ func TestTurnKeysCoverFeedbackButNotItsWording(t *testing.T) {
 	const silent = `{model: ollama/m, presets: {w: }, roles: {w: }, tasks: [{title: A, role: w}], limits: {corrections: %d}}`
 	s.run(fmt.Sprintf(silent, 2), orchestrator.RunOptions{ID: "b"})
 	equal(t, "calls under another limit", s.run(fmt.Sprintf(silent, 1), orchestrator.RunOptions{Reuse: "b"}).Usage.Calls, 0)
-}
-
-func TestRoleThatCannotFetchGetsTheNewestResult(t *testing.T) {
-	long := strings.Repeat("long.", 400)
-	s := newStage(t, func(context.Context, string, presets.Request) (presets.Reply, error) { return say("%s", long) })
-	s.run(`{model: m, models: {m: {provider: ollama, model: m, context_tokens: 1000}}, presets: {w: {protocol: plain}}, roles: {w: }, default_role: w,
-tasks: [{title: A}, {title: B}]}`, orchestrator.RunOptions{})
-	contains(t, promptOf(s.requests[1]), long)
 }

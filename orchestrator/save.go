@@ -6,26 +6,27 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/journal"
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // step has the rules decide on an input. An error means that they refused it.
-func (r *run) step(in rules.Input) (said string, err error) {
+func (r *run) step(in record.Input) (said string, err error) {
 	in.At = time.Now().UnixMilli()
 	r.announce(in)
-	record, err := r.state.Step(in)
-	if err != nil || record.Trivial() {
+	rec, err := r.state.Step(in)
+	if err != nil || rec.Trivial() {
 		r.retract()
-		return record.Said, err
+		return rec.Said, err
 	}
 	r.conclude()
-	encoded, err := record.Encode()
+	encoded, err := rec.Encode()
 	r.records = append(r.records, encoded)
-	return record.Said, err
+	return rec.Said, err
 }
 
 func (r *run) commit() error {
-	if len(r.records)+len(r.verdicts) == 0 && r.state.Status == rules.Running {
+	if len(r.records)+len(r.verdicts) == 0 && r.state.Status == Running {
 		r.deliver(nil)
 		return nil
 	}
@@ -35,7 +36,7 @@ func (r *run) commit() error {
 // save writes what has been decided, and only then lets anyone know of it.
 func (r *run) save(write func(journal.Commit) error) error {
 	err := write(journal.Commit{
-		Records: r.records, Verdicts: r.verdicts, Summary: r.summary(), Release: r.state.Status != rules.Running,
+		Records: r.records, Verdicts: r.verdicts, Summary: r.summary(), Release: r.state.Status != Running,
 	})
 	if err == nil {
 		r.stored = r.lease.Run
@@ -68,10 +69,10 @@ func (r *run) tell(event Event) {
 	}
 }
 
-// putDown keeps the folded state of a run that has been given up, in case it is wanted again.
-func (r *run) putDown() {
+// release keeps the folded state of a run that has been given up, in case it is wanted again.
+func (r *run) release() {
 	r.listen(false)
-	r.engine.rested.put(r.id(), r.view)
+	r.engine.released.put(r.id(), r.view)
 }
 
 // abandon gives up a run whose state is ahead of its store, and reports it as it is stored.
@@ -83,6 +84,7 @@ func (r *run) abandon(cause error) (*Result, error) {
 	if readErr != nil {
 		result = &Result{Run: r.id(), Agent: r.team.Agent.Name, Status: Paused}
 	}
-	result.Halt, result.Error = err, r.engine.howToResume(r.id(), err.Error())
+	result.Halt, result.Cause, result.Error = err, err.Error(), r.engine.howToResume(r.id(), err.Error())
+	result.Stop = &Stop{Kind: runtype.StopStore, Detail: result.Cause, Group: "it could not be saved"}
 	return result, err
 }

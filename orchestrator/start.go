@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,7 +14,7 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/internal/journal"
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/tools"
 	"github.com/baton/baton/presets"
 )
@@ -22,7 +24,8 @@ const Last = "last"
 
 // RunOptions describe a new run.
 type RunOptions struct {
-	// ID names the run. The default is made from the time. One that is taken gives ErrExists.
+	// ID names the run. The default is made from the time. One that is taken gives ErrExists
+	// or, if that run has other inputs, a *RefusedError.
 	ID     string
 	Inputs map[string]string
 	// Reuse names an earlier run. Each of its model replies whose turn key is unchanged is taken
@@ -89,7 +92,7 @@ func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOpt
 	if err != nil {
 		return "", err
 	}
-	r.putDown()
+	r.release()
 	return r.id(), nil
 }
 
@@ -113,7 +116,7 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 	if err != nil {
 		return nil, refused(err)
 	}
-	start := rules.Start{Run: options.ID, Dir: cmp.Or(options.Dir, e.dir), Held: held, Chat: options.Chat}
+	start := record.Start{Run: options.ID, Dir: cmp.Or(options.Dir, e.dir), Held: held, Chat: options.Chat}
 	if start.Run == "" {
 		start.Run = newID()
 	}
@@ -128,7 +131,7 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		start.Reuse = earlier.ID
 	}
 	r := e.newRun(newView(e, t), options.Attendance)
-	if _, err := r.step(rules.Input{Kind: rules.Started, Start: &start}); err != nil {
+	if _, err := r.step(record.Input{Kind: record.Started, Start: &start}); err != nil {
 		return nil, err
 	}
 	if !held {
@@ -137,8 +140,11 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		}
 	}
 	identity := journal.Identity{
-		ID: start.Run, Format: rules.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: t.fingerprint(),
+		ID: start.Run, Format: record.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: t.fingerprint(),
 		Tag: options.Tag, Batch: options.Row.Batch, Row: options.Row.Key, Position: options.Row.Position,
+	}
+	if options.ID != "" {
+		defer e.reserveID(options.ID)()
 	}
 	err = r.save(func(c journal.Commit) (err error) {
 		if held {
@@ -147,14 +153,40 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		r.lease, err = e.store.Create(ctx, identity, t.body, c)
 		return err
 	})
-	if err != nil {
+	if errors.Is(err, ErrExists) && !held && e.hasOtherInputs(ctx, start) {
+		return nil, refused(fmt.Errorf("run %s: %w, by a run with other inputs", start.Run, err))
+	} else if err != nil {
 		return nil, fmt.Errorf("run %s: %w", start.Run, err)
 	}
 	return r, nil
 }
 
+// reserveID lets one caller at a time create a run of an id, so that one who is told ErrExists finds the run.
+func (e *Engine) reserveID(id string) (release func()) {
+	own := make(chan struct{})
+	for {
+		other, taken := e.creating.LoadOrStore(id, own)
+		if !taken {
+			return func() {
+				e.creating.Delete(id)
+				close(own)
+			}
+		}
+		<-other.(chan struct{})
+	}
+}
+
+// hasOtherInputs keeps a caller who resumes on ErrExists from getting the answer to another request.
+func (e *Engine) hasOtherInputs(ctx context.Context, start record.Start) (differ bool) {
+	_, _ = e.read(ctx, start.Run, func(_ *view, first record.Record) error { // an unreadable run is still there
+		differ = first.Start != nil && !maps.Equal(first.Start.Inputs, start.Inputs)
+		return errStop
+	})
+	return differ
+}
+
 // admit gives a new run its inputs as they are stored, if they are all that it needs.
-func (t *team) admit(start *rules.Start, inputs map[string]string) error {
+func (t *team) admit(start *record.Start, inputs map[string]string) error {
 	start.Inputs = make(map[string]string, len(inputs))
 	given := make(map[string]string, len(inputs))
 	for name, value := range inputs {
@@ -163,7 +195,7 @@ func (t *team) admit(start *rules.Start, inputs map[string]string) error {
 		}
 		start.Inputs[t.redact(name)], given[presets.InputKey(name)] = t.redact(value), name
 	}
-	if missing := t.Missing(*start); len(missing) > 0 {
+	if missing := t.Missing(start.Inputs, start.Chat); len(missing) > 0 {
 		return fmt.Errorf("agent %s needs a value for the input %s", t.Agent.Name, strings.Join(missing, ", "))
 	}
 	if !start.Chat && t.Agent.Goal == "" && len(t.Agent.Tasks) == 0 {

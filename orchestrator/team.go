@@ -15,14 +15,14 @@ import (
 	"unicode"
 
 	"github.com/baton/baton/config"
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/program"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/presets/script"
 )
 
 // team is an agent as it is stored with its runs, made ready to run.
 type team struct {
-	*rules.Program
+	*program.Program
 	body        []byte
 	digest      string
 	fingerprint func() string
@@ -102,12 +102,12 @@ func (e *Engine) newTeam(body []byte) (*team, error) {
 	if err := decoder.Decode(agent); err != nil {
 		return nil, err
 	}
-	program, err := rules.Compile(agent)
+	compiled, err := program.Compile(agent)
 	if err != nil {
 		return nil, err
 	}
 	t := &team{
-		Program: program, body: body, digest: digestOf(body), fingerprint: sync.OnceValue(program.Fingerprint),
+		Program: compiled, body: body, digest: digestOf(body), fingerprint: sync.OnceValue(compiled.Fingerprint),
 		scripts: map[string]*script.Script{}, secrets: secretsOf(agent),
 	}
 	for name, preset := range agent.Presets {
@@ -131,14 +131,10 @@ func (e *Engine) equip(t *team) error {
 			problems = append(problems, fmt.Errorf("check %q is not registered: a Go program gives it in Options.Checks", check.Custom))
 		}
 	}
-	for _, preset := range t.Agent.PresetsInUse() {
-		for name := t.Agent.Presets[preset].Model; name != ""; name = t.Agent.Models[name].Fallback {
-			if _, known := t.models[name]; !known {
-				var err error
-				t.models[name], err = e.models.get(e.options, t.Agent.Models[name])
-				problems = append(problems, err)
-			}
-		}
+	for _, name := range t.Agent.ModelsInUse() {
+		var err error
+		t.models[name], err = e.models.get(e.options, t.Agent.Models[name])
+		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
 }

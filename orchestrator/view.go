@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/pause"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 )
 
@@ -26,9 +27,9 @@ func newView(e *Engine, t *team) *view { return &view{engine: e, team: t, state:
 func (v *view) id() string { return v.state.Start.Run }
 
 func (e *Engine) emptyView(ctx context.Context, stored journal.Run) (*view, error) {
-	if stored.Format > rules.Format {
+	if stored.Format > record.Format {
 		return nil, fmt.Errorf("run %s was written by a newer baton (format %d; this one reads up to %d); upgrade baton",
-			stored.ID, stored.Format, rules.Format)
+			stored.ID, stored.Format, record.Format)
 	}
 	t, err := e.storedTeam(ctx, stored.Agent)
 	if err != nil {
@@ -67,7 +68,7 @@ func (e *Engine) open(ctx context.Context, id string) (*view, journal.Run, error
 var errStop = errors.New("stop")
 
 // foldTo brings the state up to a run's row. If before is set, it is shown each record first.
-func (v *view) foldTo(ctx context.Context, stored journal.Run, before func(rules.Record) error) error {
+func (v *view) foldTo(ctx context.Context, stored journal.Run, before func(record.Record) error) error {
 	damaged := func(cause error) error {
 		return fmt.Errorf("run %s is damaged at record %d, and was left as it is: %w", stored.ID, v.seq+1, cause)
 	}
@@ -75,17 +76,17 @@ func (v *view) foldTo(ctx context.Context, stored journal.Run, before func(rules
 		if err != nil {
 			return err
 		}
-		record, err := rules.Decode(body)
+		rec, err := record.Decode(body)
 		if err != nil {
 			return damaged(err)
 		}
 		if before != nil {
-			if err := before(record); err != nil {
+			if err := before(rec); err != nil {
 				return err
 			}
 		}
-		v.announce(record.Input)
-		if err := v.state.Replay(record); err != nil {
+		v.announce(rec.Input)
+		if err := v.state.Replay(rec); err != nil {
 			return damaged(err)
 		}
 		v.conclude()
@@ -129,7 +130,7 @@ func (v *View) Advance(ctx context.Context) ([]Event, error) {
 func (v *View) Result() *Result { return v.view.Result() }
 
 // Summary is the part of Result whose cost does not grow with the run.
-func (v *View) Summary() Summary { return summarize(v.view.stored) }
+func (v *View) Summary() Summary { return Summarize(v.view.stored) }
 
 // Watch yields every saved event of a run that any process may own, then each new one as it comes,
 // until the context ends or the caller stops.

@@ -5,6 +5,7 @@ package presets
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -31,13 +32,18 @@ type Request struct {
 	Task   int // 0 for the planner
 
 	System string
-	// Messages start and end with a user or tool message, and none is blank. While a preset is
-	// awake they are only appended to.
+	// Messages start and end with a user or tool message, and none is blank. Within a
+	// conversation they are only appended to.
 	Messages []Message
 	Tools    []Tool
-	// Schema, when set, is the JSON Schema of the whole reply. The prompt shows it too, so a
-	// provider without structured output can ignore it.
+	// Withheld are tools that earlier requests of the conversation offered, and that this reply must
+	// not call. Most providers can ignore them.
+	Withheld []Tool
+	// Schema, when set, is the JSON Schema of the whole reply. The prompt asks for a form that is
+	// accepted too, so a provider without structured output can ignore it.
 	Schema json.RawMessage
+	// Fitted marks a Schema that baton wrote for this kind of server, to be sent as it is.
+	Fitted bool
 	// Legal, when set, lists the bracket commands that this reply may consist of.
 	Legal *Legal
 
@@ -148,11 +154,16 @@ type Legal struct {
 	Room   int      // how many tasks the reply may create
 }
 
+// Allows reports whether a command is among the Forms.
+func (l *Legal) Allows(verb string) bool {
+	return slices.ContainsFunc(l.Forms, func(f Form) bool { return f.Verb == verb })
+}
+
 // Form is one allowed command.
 type Form struct {
-	// Verb is create, assign, retry, skip, commit, finish, done, fail, approve, reject or show.
+	// Verb is create, assign, retry, skip, commit, finish, done, fail, approve, reject, ask or show.
 	Verb string
 	// IDs are the tasks that the command may name. For create, they are the existing tasks that
-	// after: may name.
+	// after: may name, and for finish those that use: may.
 	IDs []int
 }

@@ -12,19 +12,21 @@ type Board struct {
 	mine    int // how many of order's last entries are the user's
 
 	// By id.
-	open     set
-	outcomes set // done or failed
-	blockers set // failed, and not waived
-	skipped  set
-	queued   set                  // pending, without after:
-	ready    map[string]*set      // by role: pending, and nothing that after: names is open
-	blocked  map[int]map[int]bool // skipped tasks, by the task that they waited for
+	open       set
+	outcomes   set // done or failed
+	blockers   set // failed, and not waived
+	skipped    set
+	unapproved set                  // and pending
+	queued     set                  // pending, without after:
+	ready      map[string]*set      // by role: pending, and nothing that after: names is open
+	blocked    map[int]map[int]bool // skipped tasks, by the task that they waited for
 	// By place.
-	active  set
-	working set
-	unnoted set // the agent's open steps without a note
+	active     set
+	working    set
+	undeferred set // the agent's open steps that no note excuses
 
 	counts    Counts
+	dropped   int            // open tasks that a model has removed since a task was last done
 	cancelled map[string]int // titles that the user removed
 
 	undo *[]func() // set during a trial
@@ -91,6 +93,12 @@ func (b *Board) Blockers() iter.Seq[*Task] { return pick(b.entries, b.blockers.f
 // Skipped yields the skipped tasks.
 func (b *Board) Skipped() iter.Seq[*Task] { return pick(b.entries, b.skipped.from(0), 1) }
 
+// Unapproved yields the pending tasks that wait for a person's approval.
+func (b *Board) Unapproved() iter.Seq[*Task] { return pick(b.entries, b.unapproved.from(0), 1) }
+
+// NeedsApproval reports whether Unapproved yields any.
+func (b *Board) NeedsApproval() bool { return b.unapproved.size > 0 }
+
 // OutcomesBefore yields the done and failed tasks with an id below id, newest first.
 func (b *Board) OutcomesBefore(id int) iter.Seq[*Task] {
 	return pick(b.entries, b.outcomes.below(id), 1)
@@ -115,7 +123,7 @@ func pick(entries []*entry, members iter.Seq[int], base int) iter.Seq[*Task] {
 func (b *Board) NextReady(allowed func(role string) bool) *Task {
 	var best *Task
 	consider := func(id int) {
-		if t := b.Get(id); t.Role != "" && (best == nil || id < best.ID) && allowed(t.Role) {
+		if t := b.Get(id); t.Role != "" && !t.Unapproved && (best == nil || id < best.ID) && allowed(t.Role) {
 			best = t
 		}
 	}
@@ -169,6 +177,7 @@ func (b *Board) index(e *entry, in bool) {
 	}
 	switch e.Status {
 	case Pending:
+		b.unapproved.put(e.ID, in && e.Unapproved)
 		if e.After == nil {
 			b.queued.put(e.ID, in)
 		} else if e.unmet == 0 {
@@ -190,7 +199,7 @@ func (b *Board) index(e *entry, in bool) {
 	if e.open() {
 		b.open.put(e.ID, in)
 		b.active.put(e.place, in)
-		b.unnoted.put(e.place, in && e.Note == "" && e.Origin == FromAgent)
+		b.undeferred.put(e.place, in && !e.deferred && e.Origin == FromAgent)
 	}
 }
 

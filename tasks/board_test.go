@@ -137,7 +137,7 @@ func TestSkippingAndRemovingStopOnlyNamedDependents(t *testing.T) {
 func TestGroupsGoInOrder(t *testing.T) {
 	b := &Board{}
 	must(t, edit(t, b, Model, func(d *Draft) error {
-		return d.Rewrite([]Outline{{"First", []string{"a", "b"}}, {"Second", []string{"c"}}})
+		return d.Rewrite([]Outline{{"First", []Step{{"a", "done when green"}, {"b", ""}}}, {"Second", []Step{{"c", ""}}}})
 	}))
 	start := func(id int) error {
 		return edit(t, b, Model, func(d *Draft) error { return d.SetStatus(id, InProgress, "") })
@@ -147,11 +147,14 @@ func TestGroupsGoInOrder(t *testing.T) {
 		t.Fatal("a later group started ahead of an open one")
 	}
 	must(t, edit(t, b, Model, func(d *Draft) error { return d.SetStatus(2, Done, "") }))
-	must(t, edit(t, b, Model, func(d *Draft) error { return d.Annotate(1, "blocked on access") }))
+	if note := b.Get(1).Note; note != "done when green" || start(3) == nil {
+		t.Errorf("the note %q, which says nothing of being blocked, lets a later group start", note)
+	}
+	must(t, edit(t, b, Model, func(d *Draft) error { return d.Defer(1, "blocked on access") }))
 	must(t, start(3))
 
 	must(t, edit(t, b, Model, func(d *Draft) error {
-		return d.Rewrite([]Outline{{"Second", []string{"d", "C"}}, {"First", []string{"e"}}})
+		return d.Rewrite([]Outline{{"Second", []Step{{"d", ""}, {"C", ""}}}, {"First", []Step{{"e", ""}}}})
 	}))
 	var got []string
 	for task := range b.All() {
@@ -181,10 +184,10 @@ func TestTexts(t *testing.T) {
 	}{
 		{Change{Op: Annotate, ID: 1}, "📋 [1/3] ⏳ Task 1: T1 (open)"},
 		{Change{Op: Start, ID: 2}, "📋 [2/3] 🔄 Task 2: T2 (in progress)"},
-		{Change{Op: Remove, ID: 1}, "📋 [1/2] 🔄 Task 1: T2 (in progress)"},
-		{Change{Op: Submit, ID: 2}, "📋 [1/2] 🔍 Task 1: T2 (validating)"},
-		{Change{Op: Fail, ID: 2}, "📋 [2/2] ⏳ Task 2: T3 (open)"},
-		{Change{Op: Skip, ID: 3}, "📋 [2/2] Plan finished: 0 done, 1 failed, 1 skipped"},
+		{Change{Op: Remove, ID: 1}, "📋 [1/2] 🔄 Task 2: T2 (in progress)"},
+		{Change{Op: Submit, ID: 2}, "📋 [1/2] 🔍 Task 2: T2 (validating)"},
+		{Change{Op: Fail, ID: 2}, "📋 [2/2] ⏳ Task 3: T3 (open)"},
+		{Change{Op: Skip, ID: 3}, "📋 [2/2] Plan finished: 0 done, 1 failed, 1 skipped, 1 dropped"},
 	} {
 		if apply(t, b, step.change); b.StatusLine() != step.line {
 			t.Errorf("after %+v: %q", step.change, b.StatusLine())

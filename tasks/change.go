@@ -24,7 +24,9 @@ const (
 const (
 	Create   Op = "create" // Text is the description; Cause, if any, the step to follow in the plan
 	Assign   Op = "assign"
-	Annotate Op = "note" // Text is the note
+	Annotate Op = "note"    // Text is the note
+	Defer    Op = "defer"   // as Annotate, for a note that says what blocks an open step
+	Approve  Op = "approve" // every pending task that is unapproved
 	Rename   Op = "rename"
 	Renew    Op = "renew" // fresh attempts; Text is guidance for them
 	Waive    Op = "waive" // the plan goes on without this failed task
@@ -46,6 +48,8 @@ type Change struct {
 	Cause int    `json:"cause,omitempty"`
 	// ByUser marks a creation, removal or renewal as the user's.
 	ByUser bool `json:"user,omitempty"`
+	// Unapproved marks the creation of a task that needs a person's approval.
+	Unapproved bool `json:"unapproved,omitempty"`
 }
 
 // Apply carries a change out. It checks the life cycle but nobody's rights: see Plan for those.
@@ -56,6 +60,11 @@ func (b *Board) Apply(c Change) error {
 		return b.create(c)
 	case Arrange:
 		return b.arrange(c.After)
+	case Approve:
+		for t := range b.Unapproved() {
+			b.update(b.entries[t.ID-1], func(t *Task) { t.Unapproved = false })
+		}
+		return nil
 	}
 	if b.Get(c.ID) == nil {
 		return fmt.Errorf("cannot %s task %d, which is not in the plan", c.Op, c.ID)
@@ -64,8 +73,8 @@ func (b *Board) Apply(c Change) error {
 	switch c.Op {
 	case Assign:
 		b.update(e, func(t *Task) { t.Role = c.Role })
-	case Annotate:
-		b.update(e, func(t *Task) { t.Note = c.Text })
+	case Annotate, Defer:
+		b.update(e, func(t *Task) { t.Note, t.deferred = c.Text, c.Op == Defer })
 	case Rename:
 		b.update(e, func(t *Task) { t.Title = c.Title })
 	case Regroup:
@@ -90,11 +99,15 @@ func (b *Board) move(e *entry, c Change) error {
 	if err != nil {
 		return fmt.Errorf("task %d: %w", c.ID, err)
 	}
+	if c.Op == Complete {
+		b.setDropped(0)
+	}
 	b.update(e, func(t *Task) {
 		switch c.Op {
 		case Start:
 			t.Attempts++
 			t.Tries++
+			t.Unapproved, t.deferred = false, false
 		case PutBack:
 			t.Attempts--
 			t.Tries--
@@ -129,7 +142,7 @@ func (b *Board) create(c Change) error {
 	}
 	e := &entry{Task: Task{
 		ID: c.ID, Title: c.Title, Description: c.Text, Role: c.Role, Group: c.Group, After: c.After,
-		Status: Pending, Origin: FromAgent,
+		Status: Pending, Origin: FromAgent, Unapproved: c.Unapproved,
 	}}
 	place := len(b.order) - b.mine
 	if c.ByUser {
@@ -157,6 +170,9 @@ func (b *Board) create(c Change) error {
 }
 
 func (b *Board) remove(e *entry, byUser bool) {
+	if e.open() && !byUser {
+		b.setDropped(b.dropped + 1)
+	}
 	b.update(e, func(t *Task) { t.removed = true })
 	b.deleteAt(e.place)
 	if byUser {
@@ -166,6 +182,13 @@ func (b *Board) remove(e *entry, byUser bool) {
 		key := titleKey(e.Title)
 		b.cancelled[key]++
 		b.onUndo(func() { b.cancelled[key]-- })
+	}
+}
+
+func (b *Board) setDropped(count int) {
+	if before := b.dropped; count != before {
+		b.dropped = count
+		b.onUndo(func() { b.dropped = before })
 	}
 }
 

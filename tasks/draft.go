@@ -79,6 +79,8 @@ type New struct {
 	After                           []int
 	// Follows is the step after which this one stands in the plan. 0 means the end of its lane.
 	Follows int
+	// Unapproved keeps the task from starting until a person approves it.
+	Unapproved bool
 }
 
 // Add creates a task and returns its id.
@@ -99,7 +101,7 @@ func (d *Draft) Add(n New) (int, error) {
 	slices.Sort(after)
 	d.do(Change{
 		Op: Create, ID: id, Title: strings.TrimSpace(n.Title), Text: n.Description, Role: n.Role, Group: n.Group,
-		After: slices.Compact(after), Cause: n.Follows, ByUser: d.actor == User,
+		After: slices.Compact(after), Cause: n.Follows, ByUser: d.actor == User, Unapproved: n.Unapproved,
 	})
 	return id, nil
 }

@@ -6,7 +6,7 @@ import "slices"
 
 func (b *Board) insertAt(place int, e *entry) {
 	b.order = slices.Insert(b.order, place, e)
-	for _, byPlace := range [...]*set{&b.active, &b.working, &b.unnoted} {
+	for _, byPlace := range [...]*set{&b.active, &b.working, &b.undeferred} {
 		byPlace.openGap(place)
 	}
 	b.renumber(place, e, +1)
@@ -18,7 +18,7 @@ func (b *Board) deleteAt(place int) {
 	e := b.order[place]
 	b.index(e, false)
 	b.order = slices.Delete(b.order, place, place+1)
-	for _, byPlace := range [...]*set{&b.active, &b.working, &b.unnoted} {
+	for _, byPlace := range [...]*set{&b.active, &b.working, &b.undeferred} {
 		byPlace.closeGap(place)
 	}
 	b.renumber(place, e, -1)

@@ -16,6 +16,8 @@ func (d *Draft) SetStatus(id int, status Status, note string) error {
 	switch {
 	case err != nil:
 		return err
+	case t.Status == status && status == Pending:
+		return d.Defer(id, note)
 	case t.Status == status:
 		return d.Annotate(id, note)
 	case t.Status == Done:
@@ -35,6 +37,8 @@ func (d *Draft) SetStatus(id int, status Status, note string) error {
 		d.makePending(t)
 	}
 	switch status {
+	case Pending:
+		return d.Defer(id, note)
 	case Skipped:
 		d.do(Change{Op: Skip, ID: id, Text: note})
 		return nil
@@ -67,8 +71,8 @@ func (d *Draft) begin(t *Task) {
 	d.do(Change{Op: Start, ID: t.ID})
 }
 
-// checkGroupOrder keeps a later group from starting while an earlier one has an open step without
-// a note, and the user's items from pre-empting a step under way.
+// checkGroupOrder keeps a later group from starting while an earlier one has an open step that was
+// not deferred, and the user's items from pre-empting a step under way.
 func (d *Draft) checkGroupOrder(t *Task) error {
 	if t.Origin == FromUser {
 		for current := range d.Working() {
@@ -78,19 +82,24 @@ func (d *Draft) checkGroupOrder(t *Task) error {
 		}
 		return nil
 	}
-	if place, ok := d.unnoted.first(); ok && place < t.place && d.order[place].Group != t.Group {
+	if place, ok := d.undeferred.first(); ok && place < t.place && d.order[place].Group != t.Group {
 		earlier := d.order[place]
-		return fmt.Errorf("task %d of the earlier group %q is still open: finish it, or give it a note that says what blocks it",
+		return fmt.Errorf("task %d of the earlier group %q is still open: finish it, or update it with a note that says what blocks it",
 			earlier.ID, earlier.Group)
 	}
 	return nil
 }
 
 // Annotate sets a step's note, unless it is empty.
-func (d *Draft) Annotate(id int, note string) error {
+func (d *Draft) Annotate(id int, note string) error { return d.note(Annotate, id, note) }
+
+// Defer is Annotate for a note that says what blocks a step, so that later groups may start.
+func (d *Draft) Defer(id int, note string) error { return d.note(Defer, id, note) }
+
+func (d *Draft) note(op Op, id int, note string) error {
 	t, err := d.find(id)
 	if err == nil && note != "" && note != t.Note {
-		d.do(Change{Op: Annotate, ID: id, Text: note})
+		d.do(Change{Op: op, ID: id, Text: note})
 	}
 	return err
 }
@@ -137,8 +146,11 @@ func (d *Draft) AddStep(title, group string, after int) (int, error) {
 // Outline is one group of a plan that is written anew.
 type Outline struct {
 	Title string
-	Steps []string
+	Steps []Step
 }
+
+// Step is one step of an Outline. Its note says, for instance, when it counts as done.
+type Step struct{ Title, Note string }
 
 // Rewrite replaces the agent's open steps with an outline. Steps that are over and the user's items
 // stay, and a step that is listed again keeps its id and progress.
@@ -151,13 +163,16 @@ func (d *Draft) Rewrite(groups []Outline) error {
 	listed := map[int]bool{}
 	var outline []int
 	for _, group := range groups {
-		for _, title := range group.Steps {
-			id, err := d.relist(known, title, group.Title)
+		for _, step := range group.Steps {
+			id, err := d.relist(known, step.Title, group.Title)
 			if err != nil {
 				return err
 			}
-			if d.Get(id).Origin == FromAgent {
+			if t := d.Get(id); t.Origin == FromAgent {
 				listed[id], outline = true, append(outline, id)
+				if t.open() && !t.deferred {
+					_ = d.Annotate(id, step.Note) // the step is there
+				}
 			}
 		}
 	}

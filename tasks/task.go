@@ -30,6 +30,8 @@ type Task struct {
 	Origin      Origin `json:"origin"`
 	// After is nil for a task that waits for every earlier open one.
 	After []int `json:"after,omitzero"`
+	// Unapproved marks a task that cannot start until a person approves it.
+	Unapproved bool `json:"unapproved,omitempty"`
 
 	// Feedback is why each attempt so far failed, and any guidance for the next.
 	Feedback []string `json:"-"`
@@ -42,8 +44,9 @@ type Task struct {
 	// BlockedBy is the task whose failure, skipping or removal had this one skipped.
 	BlockedBy int `json:"-"`
 
-	retried bool // by a model, which may do so once
-	removed bool
+	retried  bool // by a model, which may do so once
+	removed  bool
+	deferred bool // its note says what keeps it from being done
 	// horizon is the next id at the time of the last failure: later tasks never waited for it.
 	horizon int
 	place   int // in plan order, from 0
@@ -51,6 +54,14 @@ type Task struct {
 
 // Place is the task's position in the plan, from 1.
 func (t *Task) Place() int { return t.place + 1 }
+
+// Outcome is the result of a done task, and else why it is not done.
+func (t *Task) Outcome() string {
+	if t.Status == Done {
+		return t.Result
+	}
+	return t.Note
+}
 
 // Retriable reports whether a planner may still give the task fresh attempts.
 func (t *Task) Retriable() bool { return t.Status == Failed && (!t.Waived || t.Allowed) && !t.retried }

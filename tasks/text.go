@@ -3,12 +3,31 @@ package tasks
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // MaxListed is how many tasks a list names before it counts the rest.
 const MaxListed = 50
+
+// FirstListed collects as many tasks as a list names.
+func FirstListed(all iter.Seq[*Task]) []*Task {
+	var first []*Task
+	for t := range all {
+		if first = append(first, t); len(first) == MaxListed {
+			break
+		}
+	}
+	return first
+}
+
+// SortByID sorts tasks in place and drops repeats. Prompts list tasks so, in order not to depend on
+// which of two parallel tasks ended first.
+func SortByID(list []*Task) []*Task {
+	slices.SortFunc(list, func(a, b *Task) int { return a.ID - b.ID })
+	return slices.Compact(list)
+}
 
 // Icon is the symbol of the status.
 func (s Status) Icon() string {
@@ -47,21 +66,24 @@ func (b *Board) StatusLine() string {
 	c := b.Counts()
 	total := strconv.Itoa(c.Total)
 	if t := b.Current(); t != nil {
-		place := strconv.Itoa(t.Place())
-		return "📋 [" + place + "/" + total + "] " + t.Status.Icon() + " Task " + place + ": " + oneLine(t.Title) +
-			" (" + t.Status.Label() + ")"
+		return "📋 [" + strconv.Itoa(t.Place()) + "/" + total + "] " + t.Status.Icon() + " Task " + strconv.Itoa(t.ID) + ": " +
+			oneLine(t.Title) + " (" + t.Status.Label() + ")"
 	}
 	head := "📋 [" + total + "/" + total + "] "
 	switch {
 	case c.Total == 0:
 		return ""
-	case c.Done == c.Total:
+	case c.Done == c.Total && b.dropped == 0:
 		return head + "All tasks complete!"
-	case c.Skipped == 0:
-		return head + fmt.Sprintf("Plan finished: %d done, %d failed", c.Done, c.Failed)
-	default:
-		return head + fmt.Sprintf("Plan finished: %d done, %d failed, %d skipped", c.Done, c.Failed, c.Skipped)
 	}
+	line := head + fmt.Sprintf("Plan finished: %d done, %d failed", c.Done, c.Failed)
+	if c.Skipped > 0 {
+		line += fmt.Sprintf(", %d skipped", c.Skipped)
+	}
+	if b.dropped > 0 {
+		line += fmt.Sprintf(", %d dropped", b.dropped)
+	}
+	return line
 }
 
 // ActiveList is the text of [[agent_tasks]].

@@ -48,6 +48,11 @@ func (a *app) report(result *orchestrator.Result, asJSON bool) error {
 	} else if result.Answer != "" {
 		err = term.Write(a.stdout, result.Answer+"\n")
 	}
+	for _, note := range result.Notes {
+		if note.More > 0 { // the listed ones were shown as they came
+			fmt.Fprintln(a.stderr, "ℹ️ "+term.Safe(term.NoteText(note)))
+		}
+	}
 	fmt.Fprintln(a.stderr, term.Outcome(result))
 	switch {
 	case err != nil:

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +47,7 @@ func (a *app) follow(engine *orchestrator.Engine, call func(*cluster.Client) (*o
 	case result == nil:
 	case result.Status == orchestrator.Running:
 		result.Error = fmt.Sprintf("the workers go on with it. To follow it: %s resume %s --queue, or to end it: %[1]s cancel %[2]s", a.commandLine(), result.Run)
-	case strings.HasSuffix(result.Error, " resume "+result.Run):
+	case result.Status == orchestrator.Paused && (result.Stop == nil || !result.Stop.Shared): // its error ends in the command that resumes it
 		result.Error += " --queue"
 	}
 	return result, err

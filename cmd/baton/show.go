@@ -3,19 +3,23 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/tasks"
 )
 
 func (a *app) showCommand() *cobra.Command {
 	var turns, asJSON bool
+	var task int
 	cmd := &cobra.Command{
 		Use:               "show RUN",
 		Short:             "Show a run's plan, results and answer",
-		Example:           "  baton show last\n  baton show q1 --turns\n  baton show q1 --json",
+		Example:           "  baton show last\n  baton show q1 --task 3 > part.md\n  baton show q1 --turns\n  baton show q1 --json",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -24,6 +28,8 @@ func (a *app) showCommand() *cobra.Command {
 				switch {
 				case err != nil:
 					return err
+				case cmd.Flags().Changed("task"):
+					return a.showTask(result, task, asJSON)
 				case asJSON && turns:
 					return a.showTurnsAsJSON(cmd.Context(), engine, result)
 				case asJSON:
@@ -36,7 +42,24 @@ func (a *app) showCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&turns, "turns", false, "add what each preset saw and said, with tokens, cost and time")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().IntVar(&task, "task", 0, "print only the result of the task with this `ID`")
+	cmd.MarkFlagsMutuallyExclusive("task", "turns")
 	return cmd
+}
+
+// showTask prints nothing of a result that was not accepted, so that a script cannot take it for one.
+func (a *app) showTask(result *orchestrator.Result, id int, asJSON bool) error {
+	i := slices.IndexFunc(result.Tasks, func(t tasks.Task) bool { return t.ID == id })
+	switch {
+	case i < 0:
+		return fmt.Errorf("run %s has no task %d; to see its tasks: %s show %[1]s", result.Run, id, a.commandLine())
+	case asJSON:
+		return a.printJSON(result.Tasks[i])
+	case result.Tasks[i].Status != tasks.Done:
+		return &exitError{exitFailed, fmt.Errorf("task %d is %s, so it has no result; to see it as it stands, add --json", id, result.Tasks[i].Status.Label())}
+	default:
+		return term.Write(a.stdout, result.Tasks[i].Result+"\n")
+	}
 }
 
 func (a *app) show(ctx context.Context, engine *orchestrator.Engine, result *orchestrator.Result, turns bool) error {

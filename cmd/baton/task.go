@@ -18,7 +18,8 @@ func (a *app) taskCommand() *cobra.Command {
 		Short: "Edit the plan of a live, paused or finished run, or answer its questions",
 		Example: `  baton task add q1 "Add a chart" --role analyst
   baton task reject q1 2 "Name the totals"
-  baton task approve q1 plan`,
+  baton task approve q1 plan
+  baton task answer q1 plan "The second quarter"`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -27,8 +28,9 @@ func (a *app) taskCommand() *cobra.Command {
 		a.editTaskCommand(orchestrator.EditRemove, "Take a task out of the plan for good, and stop its call"),
 		a.editTaskCommand(orchestrator.EditSkip, "Skip a pending task, or go on without a failed one"),
 		a.editTaskCommand(orchestrator.EditRetry, "Give a failed task fresh attempts, with NOTE as guidance, or bring a skipped one back"),
-		a.editTaskCommand(orchestrator.EditApprove, `Approve a result or a shell command, or with the ID "plan" a round of tasks`),
+		a.editTaskCommand(orchestrator.EditApprove, `Approve a result or a shell command; the ID "plan" means the new tasks, and "answer" the answer`),
 		a.editTaskCommand(orchestrator.EditReject, "Reject what approve would approve, with NOTE as feedback"),
+		a.editTaskCommand(orchestrator.EditAnswer, `Answer the question of a task or, with the ID "plan", of the planner`),
 	)
 	return cmd
 }
@@ -58,7 +60,7 @@ func (a *app) editTaskCommand(op, short string) *cobra.Command {
 		Args:              arguments(2, 3),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if args[1] != "plan" {
+			if args[1] != "plan" && args[1] != "answer" {
 				if edit.Task, err = strconv.Atoi(strings.TrimPrefix(args[1], "#")); err != nil {
 					return fmt.Errorf("%q is not a task's id; to see them: %s show %s", args[1], a.commandLine(), args[0])
 				}
@@ -66,6 +68,9 @@ func (a *app) editTaskCommand(op, short string) *cobra.Command {
 			edit.Text = strings.Join(args[2:], "")
 			return a.edit(cmd.Context(), args[0], edit)
 		},
+	}
+	if op == orchestrator.EditAnswer {
+		cmd.Use, cmd.Args = op+" RUN ID TEXT", arguments(3, 3)
 	}
 	if op == orchestrator.EditRetry {
 		cmd.Flags().StringVar(&edit.Role, "role", "", "give it to another role")

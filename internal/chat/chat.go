@@ -78,12 +78,8 @@ func (c *Conversation) Ask(ctx context.Context, message string) (*orchestrator.R
 
 // GoOn works on a paused run.
 func (c *Conversation) GoOn(ctx context.Context) (*orchestrator.Result, error) {
-	switch r := c.result(); {
-	case r == nil || r.Status != orchestrator.Paused:
+	if !c.paused() {
 		return nil, errors.New("there is nothing to go on with")
-	case r.IsChat && len(r.Chat) == 0 && len(r.Tasks) > 0 && c.options.Agent.Planner != "":
-		// A planner wakes only for a message, and so far the user has just written a plan.
-		return c.Ask(ctx, "Do the tasks that I added to the plan.")
 	}
 	return c.options.Engine.Resume(ctx, c.Run(), c.resumeOptions(ctx))
 }

@@ -1,16 +1,17 @@
 package chat
 
 import (
-	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // Explain says why a chat's work stopped short, and how to go on. For one that did not, its text is empty.
 func Explain(r *orchestrator.Result) Update {
 	const goOn = " Send a message, or /resume to go on."
-	cause := strings.TrimRight(r.Cause, ". \n")
+	cause := strings.TrimRight(orchestrator.Describe(r.Stop), ". \n")
 	switch {
 	case r.Status == orchestrator.Done:
 		return Update{Kind: Info}
@@ -20,10 +21,10 @@ func Explain(r *orchestrator.Result) Update {
 		return Update{Kind: Trouble, Text: "Failed: " + cause + "."}
 	case r.Status == orchestrator.Cancelled:
 		return Update{Kind: Info, Text: "Cancelled."}
-	case errors.Is(r.Halt, orchestrator.ErrInterrupted):
+	case r.Stop.Is(runtype.StopInterrupted):
 		return Update{Kind: Info, Text: "Stopped." + goOn}
-	case strings.Contains(cause, "--limit "): // a budget, which a further message would not lift
-		return Update{Kind: Trouble, Text: "Paused: " + strings.ReplaceAll(cause, "--limit ", "/resume ")}
+	case r.Stop.Is(runtype.StopBudget) && !r.Stop.Shared: // a further message would not lift it
+		return Update{Kind: Trouble, Text: fmt.Sprintf("Paused: %s; raise it with /resume %s=N", cause, r.Stop.Limit)}
 	case HandedBack(r):
 		return Update{Kind: Info, Text: "Some steps are still open: /plan shows them." + goOn}
 	case len(r.Questions) > 0:
@@ -35,5 +36,5 @@ func Explain(r *orchestrator.Result) Update {
 
 // HandedBack reports whether a solo agent gave its answer with steps still open.
 func HandedBack(r *orchestrator.Result) bool {
-	return r.Status == orchestrator.Paused && r.Answer != "" && r.Halt == nil
+	return r.Stop.Is(runtype.StopOpenSteps)
 }

@@ -155,7 +155,7 @@ func (c *Client) attend(ctx context.Context, id string, after int, job postgres.
 // ask reports whether a question has been answered, here or elsewhere.
 func (c *Client) ask(ctx context.Context, questions []orchestrator.Question, attendance orchestrator.Attendance, postponed map[int]bool) (bool, error) {
 	for _, question := range questions {
-		if postponed[question.ID] {
+		if postponed[question.ID] || question.Kind == orchestrator.AboutStall {
 			continue
 		}
 		verdict, err := attendance.Approve(ctx, question)

@@ -2,13 +2,11 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/presets"
 )
 
 // follower tells a listener of a run's events, as its owner would have.
@@ -44,7 +42,7 @@ func (f *follower) follow(ctx context.Context) (*orchestrator.Result, error) {
 		if result, err := f.result(ctx); err != nil {
 			return nil, err
 		} else if result.Status != orchestrator.Running {
-			result.Halt = haltOf(next.Halt, result.Cause)
+			result.Halt = result.Stop.Err()
 			return result, nil
 		}
 	}
@@ -80,32 +78,4 @@ func (f *follower) tell(ctx context.Context, standing postgres.Standing) (err er
 		}
 	}
 	return err
-}
-
-// The kinds of halt that are no presets.Fault. They are a stored format.
-const (
-	haltBudget = "budget"
-	haltOther  = "other"
-)
-
-// kindOfHalt is all of a Halt that is stored. Its text is the run's cause, which holds no key.
-func kindOfHalt(halt error) string {
-	if errors.Is(halt, orchestrator.ErrBudget) {
-		return haltBudget
-	} else if fault, ok := errors.AsType[*presets.Error](halt); ok {
-		return string(fault.Fault)
-	}
-	return haltOther
-}
-
-func haltOf(kind, cause string) error {
-	switch kind {
-	case "":
-		return nil
-	case haltBudget:
-		return orchestrator.ErrBudget
-	case haltOther:
-		return errors.New(cause)
-	}
-	return &presets.Error{Fault: presets.Fault(kind), Message: cause}
 }

@@ -57,7 +57,7 @@ func TestAQueuedRunOutlastsItsClientAndItsEdits(t *testing.T) {
 	f.ok(err)
 	leave()
 	left := result()
-	f.equal([]any{left.Status, left.Error, left.Died}, []any{orchestrator.Running, journal.Waiting, false})
+	f.equal([]any{left.Status, left.Error, left.Died}, []any{orchestrator.Running, journal.Queued.Group, false})
 
 	f.worker(1)
 	done, err := f.client.Resume(t.Context(), orchestrator.Last, orchestrator.ResumeOptions{})

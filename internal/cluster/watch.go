@@ -9,6 +9,8 @@ import (
 
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/pause"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 const (
@@ -97,7 +99,7 @@ func (w *watch) look(ctx context.Context) int {
 	}
 	for _, standing := range standings {
 		if standing.Declined != "" {
-			w.noteOnce("A run is queued, and " + standing.Declined)
+			w.noteOnce("A run is queued, and " + orchestrator.Describe(&orchestrator.Stop{Kind: runtype.StopQueued, Detail: standing.Declined}))
 		}
 		for _, m := range members[standing.Run] {
 			if !standing.Queued || m.eager && standing != m.last {

@@ -112,7 +112,6 @@ func (w *worker) shiftFor(ctx context.Context, job postgres.Job) (orchestrator.S
 		Accept: func(agent *config.Agent, dir, workspace string) error {
 			return errors.Join(lacks(agent, dir, workspace), w.keys.refuses(ctx, agent))
 		},
-		Halted: func(tx *journal.Tx, halt error) error { return w.db.Halt(tx, job, kindOfHalt(halt)) },
 	}
 	shift.Limits, shift.Wait = job.Limits, job.Wait
 	if job.Batch == "" {

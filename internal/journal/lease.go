@@ -97,7 +97,9 @@ func (l *Lease) Append(c Commit) error {
 func (l *Lease) after(c Commit) Run {
 	next := l.Run
 	next.Seq, next.Summary = l.Seq+len(c.Records), c.Summary
-	if len(c.Records) > 0 {
+	if !c.Summary.Ended.IsZero() {
+		next.Updated = c.Summary.Ended
+	} else if len(c.Records) > 0 {
 		next.Updated = time.Now()
 	}
 	if c.Release {
@@ -132,8 +134,9 @@ func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 		next.OutputTokens, next.Cost, next.Tasks, next.OpenTasks, next.Questions, l.N, l.epoch, l.Seq) == 0 {
 		return false
 	}
-	if l.Status != next.Status || l.Cause != next.Cause || l.Kind != next.Kind {
-		tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3 WHERE n = $4", next.Status, next.Cause, next.Kind, l.N)
+	if l.Status != next.Status || l.Stop != next.Stop {
+		tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3, stop = $4 WHERE n = $5",
+			next.Status, next.Stop.Detail, next.Stop.Group, next.StopFacts(), l.N)
 	}
 	tx.record(next, records)
 	return true

@@ -3,30 +3,39 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"iter"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // Running is the one status that the journal knows the meaning of: such a run's usage still grows.
 const Running = "running"
 
-// Usage sums up the replies of a run, or of many.
-type Usage struct {
-	Calls, Reused             int
-	InputTokens, OutputTokens int
-	Cost                      float64
-}
-
 // Summary is what a list says of a run's progress.
 type Summary struct {
 	Status string
-	Cause  string
-	Kind   string // the same for causes that belong together
-	Usage
+	// Stop is zero for a run that has not stopped. Tallies go by its Group. A row of format 1 has only its texts.
+	Stop runtype.Stop
+	runtype.Usage
 	Tasks, OpenTasks int
 	Questions        int // that wait for a person
+	// Ended, when set, is the time that the row keeps as its last update. It is not read back.
+	Ended time.Time
+}
+
+// StopFacts is the column that holds all of a stop but its texts, which have columns of their own.
+func (s Summary) StopFacts() string {
+	if s.Stop.Kind == "" {
+		return ""
+	}
+	facts := s.Stop
+	facts.Detail, facts.Group = "", ""
+	encoded, _ := json.Marshal(facts) // texts and numbers
+	return string(encoded)
 }
 
 // Identity is what a run is created with.
@@ -58,14 +67,18 @@ type Run struct {
 }
 
 const runColumns = `n, id, format, agent, name, fingerprint, tag, batch, row_key, position, replaced, owner, epoch, seq,
-	created, updated, status, cause, kind, calls, reused, input_tokens, output_tokens, cost, tasks, open_tasks, questions`
+	created, updated, status, cause, kind, stop, calls, reused, input_tokens, output_tokens, cost, tasks, open_tasks, questions`
 
 func scanRun(rows *sql.Rows) (r Run, err error) {
 	var created, updated, replaced int64
+	var facts []byte
 	err = rows.Scan(&r.N, &r.ID, &r.Format, &r.Agent, &r.Name, &r.Fingerprint, &r.Tag, &r.Batch, &r.Row, &r.Position,
-		&replaced, &r.owner, &r.epoch, &r.Seq, &created, &updated, &r.Status, &r.Cause, &r.Kind,
+		&replaced, &r.owner, &r.epoch, &r.Seq, &created, &updated, &r.Status, &r.Stop.Detail, &r.Stop.Group, &facts,
 		&r.Calls, &r.Reused, &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Tasks, &r.OpenTasks, &r.Questions)
 	r.Created, r.Updated, r.Replaced = time.UnixMilli(created), time.UnixMilli(updated), replaced != 0
+	if err == nil && len(facts) > 0 {
+		err = json.Unmarshal(facts, &r.Stop)
+	}
 	return r, err
 }
 
@@ -94,7 +107,7 @@ type Filter struct {
 	Statuses []string
 	Name     string
 	Tag      string
-	Kind     string
+	Group    string // of their stop
 	Batch    string // its current runs only
 	Single   bool   // runs that are in no batch
 	Waiting  bool   // runs with a question for a person
@@ -108,7 +121,7 @@ func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
 		args = append(args, value)
 		return "$" + strconv.Itoa(len(args))
 	}
-	for _, field := range [][2]string{{"name", f.Name}, {"tag", f.Tag}, {"kind", f.Kind}} {
+	for _, field := range [][2]string{{"name", f.Name}, {"tag", f.Tag}, {"kind", f.Group}} {
 		if field[1] != "" {
 			conditions = append(conditions, field[0]+" = "+parameter(field[1]))
 		}

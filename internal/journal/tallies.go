@@ -6,21 +6,23 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
-// Tally sums up the runs of a batch that have one status and kind of cause.
+// Tally sums up the runs of a batch that have one status, and stops of one group.
 type Tally struct {
-	Status, Kind string
-	Replaced     bool
-	Runs         int
-	Usage
+	Status, Group string
+	Replaced      bool
+	Runs          int
+	runtype.Usage
 }
 
 // Tallies sums up every run that a batch has had. Its cost does not grow with the batch.
 func (s *Store) Tallies(ctx context.Context, batch string) ([]Tally, error) {
 	return collect(query(ctx, s, func(rows *sql.Rows) (t Tally, err error) {
 		var replaced int
-		err = rows.Scan(&t.Status, &t.Kind, &replaced, &t.Runs, &t.Calls, &t.Reused, &t.InputTokens, &t.OutputTokens, &t.Cost)
+		err = rows.Scan(&t.Status, &t.Group, &replaced, &t.Runs, &t.Calls, &t.Reused, &t.InputTokens, &t.OutputTokens, &t.Cost)
 		t.Replaced = replaced != 0
 		return t, err
 	}, `SELECT status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost
@@ -38,7 +40,7 @@ type tallyKey struct {
 // tally adds a run that is not running to its batch's sums, or with -1 takes it out.
 func (t *Tx) tally(run int64, sign int) {
 	var key tallyKey
-	var used Usage
+	var used runtype.Usage
 	if t.err == nil {
 		t.err = t.QueryRowContext(context.Background(), t.store.rebind(
 			"SELECT batch, status, kind, replaced, calls, reused, input_tokens, output_tokens, cost FROM runs WHERE n = $1"), run).

@@ -1,13 +1,18 @@
 package journal
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/baton/baton/orchestrator/runtype"
+)
 
 // A run that is in a queue's charge has a ticket after its owner's mark, as in MARK@TICKET. The
 // mark is empty while it waits. Whoever holds it for a moment, or dies holding it, the run stays
 // in the queue, so it counts as Live.
 
-// Waiting is the Cause of a run that waits in a queue. Its Status is Running.
-const Waiting = "it waits for a worker"
+// Queued is the Stop of a run that waits in a queue, whose Status is Running. It gets a Detail when a
+// worker says why it leaves the run to others.
+var Queued = runtype.Stop{Kind: runtype.StopQueued, Group: "it waits for a worker"}
 
 // Ticket names the run's place in a queue, and is empty for a run that is in none.
 func (r Run) Ticket() string {
@@ -38,6 +43,6 @@ func (l *Lease) released(c Commit) (owner string, next Summary) {
 	if next = c.Summary; c.Ticket == "" || next.Status != Running && next.Status != "paused" {
 		return "", next
 	}
-	next.Status, next.Cause, next.Kind = Running, Waiting, Waiting
+	next.Status, next.Stop = Running, Queued
 	return joinOwner("", c.Ticket), next
 }

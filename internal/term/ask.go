@@ -60,6 +60,9 @@ func (c *Console) Approve(ctx context.Context, q orchestrator.Question) (orchest
 	case <-ctx.Done():
 		return orchestrator.Verdict{}, ctx.Err()
 	}
+	if q.Kind == orchestrator.AboutAsk {
+		return c.answer(ctx, q)
+	}
 	fmt.Fprintf(c.out, "\n🙋 Please review %s:\n%s\n", strings.TrimSuffix(q.Subject()+" ("+Line(q.Title, 200)+")", " ()"), Indent("  │ ", q.Text))
 	for {
 		answer, err := c.ReadLine(ctx, "Approve? [y]es, [n]o, [l]ater: ")
@@ -77,4 +80,14 @@ func (c *Console) Approve(ctx context.Context, q orchestrator.Question) (orchest
 			return orchestrator.Verdict{}, io.EOF
 		}
 	}
+}
+
+// answer takes a person's words for a preset's question. An empty line leaves it for later.
+func (c *Console) answer(ctx context.Context, q orchestrator.Question) (orchestrator.Verdict, error) {
+	fmt.Fprintf(c.out, "\n🙋 There is %s:\n%s\n", strings.TrimSuffix(q.Subject()+" ("+Line(q.Title, 200)+")", " ()"), Indent("  │ ", q.Text))
+	answer, err := c.ReadLine(ctx, "Your answer, or Enter for later: ")
+	if err == nil && strings.TrimSpace(answer) == "" {
+		err = io.EOF
+	}
+	return orchestrator.Verdict{Note: answer}, err
 }

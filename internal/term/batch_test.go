@@ -30,7 +30,7 @@ func TestBatchSummary(t *testing.T) {
 		Usage: orchestrator.Usage{Calls: 3, Cost: 1}, AllUsage: orchestrator.Usage{Cost: 2.5},
 		Causes: []batch.Cause{
 			{Status: orchestrator.Failed, Rows: 2, Row: 5, Line: 6, Run: "r5", Error: "too\x1b[2J\nlong"},
-			{Status: orchestrator.Paused, Rows: 1, Error: "the key was refused"},
+			{Status: orchestrator.Paused, Rows: 1, Error: "the key was refused", Stop: orchestrator.Stop{Detail: "the key was refused"}},
 		},
 	}, "out.csv", "baton")
 	want := `10 rows: 4 done, 2 failed, 1 paused, 3 not started. Kept 3 rows from before.

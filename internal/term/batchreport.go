@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 const shownCauses = 8
@@ -20,6 +23,7 @@ func BatchSummary(r *batch.Report, out, command string) string {
 		lines[1] += " With earlier invocations, the batch has cost " + Cost(r.AllUsage.Cost) + "."
 	}
 	lines = append(lines, batchCauses(r)...)
+	lines = append(lines, batchNotes(r, command)...)
 	lines = append(lines, batchOutput(r, out)...)
 	if p := r.Projection; p != nil {
 		lines = append(lines, fmt.Sprintf("Projected from %s, all %d take %s, and about %s (set by %s).",
@@ -54,7 +58,7 @@ func batchCauses(r *batch.Report) (lines []string) {
 	others := r.Failed + r.Paused
 	for _, c := range r.Causes[:min(len(r.Causes), shownCauses)] {
 		others -= c.Rows
-		if c.Status == orchestrator.Paused && r.Pause != nil && (c.Error == r.Pause.Error() || c.Error == orchestrator.ErrInterrupted.Error()) {
+		if c.Status == orchestrator.Paused && r.Pause != nil && (c.Stop.Detail == r.Pause.Error() || c.Stop.Is(runtype.StopInterrupted)) {
 			continue // the advice has it
 		}
 		lines = append(lines,
@@ -63,6 +67,25 @@ func batchCauses(r *batch.Report) (lines []string) {
 	}
 	if others > 0 {
 		lines = append(lines, fmt.Sprintf("  %d with other causes: see error in the output", others))
+	}
+	return lines
+}
+
+// rowNotes say what a row with a note of each kind met.
+var rowNotes = map[runtype.NoteKind]string{
+	runtype.NoteParts:     "a task worked through its inputs in parts",
+	runtype.NoteLeftOut:   "earlier results or messages were left out of a prompt",
+	runtype.NoteShortened: "the output of a tool or a command was shortened",
+	runtype.NoteEstimated: "tokens and cost are estimated",
+	runtype.NoteRepeated:  "a preset repeated a tool call until it lost its tools",
+}
+
+func batchNotes(r *batch.Report, command string) (lines []string) {
+	for _, kind := range slices.Sorted(maps.Keys(r.Notes)) {
+		lines = append(lines, fmt.Sprintf("Note: in %s, %s.", Count(r.Notes[kind], "row"), cmp.Or(rowNotes[kind], string(kind))))
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "For a row's notes: "+command+" show RUN.")
 	}
 	return lines
 }

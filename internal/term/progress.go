@@ -30,6 +30,10 @@ func Notice(e orchestrator.Event) string {
 	case e.Kind == orchestrator.EventCorrection:
 		fault, _, _ := strings.Cut(e.Text, "\n")
 		return fmt.Sprintf("↩️ %s: %s", Line(e.Preset, most), Line(fault, 2*most))
+	case e.Kind == orchestrator.EventNote:
+		return "ℹ️ " + Line(e.Text, 2*most)
+	case e.Kind == orchestrator.EventRejected:
+		return "❌ The answer was rejected: " + Line(e.Text, most)
 	case e.Kind == orchestrator.EventRetry:
 		return "⏳ " + Line(e.Text, 2*most)
 	}
@@ -39,7 +43,11 @@ func Notice(e orchestrator.Event) string {
 // Progress returns a listener that writes each event's Notice.
 func Progress(w io.Writer) func(orchestrator.Event) {
 	return func(e orchestrator.Event) {
-		if line := Notice(e); line != "" {
+		line := Notice(e)
+		if e.Kind == orchestrator.EventRemark {
+			line = "💬 " + Safe(e.Text)
+		}
+		if line != "" {
 			_, _ = io.WriteString(w, line+"\n") // a run goes on without its audience
 		}
 	}

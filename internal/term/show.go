@@ -26,13 +26,30 @@ func ShowRun(w io.Writer, r *orchestrator.Result) {
 		}
 	}
 	for _, q := range r.Questions {
-		if q.Kind != orchestrator.AboutResult {
+		if q.Task == 0 || q.Kind != orchestrator.AboutResult && q.Kind != orchestrator.AboutStall { // a result stands above
 			fmt.Fprintf(w, "\nWaiting for you, %s:\n%s\n", q.Subject(), Indent("  │ ", q.Text))
 		}
+	}
+	for i, note := range r.Notes {
+		if i == 0 {
+			fmt.Fprintln(w, "\nNotes:")
+		}
+		fmt.Fprintln(w, Indent("  ", NoteText(note)))
+	}
+	for _, remark := range r.Remarks {
+		fmt.Fprintf(w, "\nSaid on the way:\n%s\n", Safe(remark))
 	}
 	if r.Answer != "" {
 		fmt.Fprintf(w, "\nAnswer:\n%s\n", Safe(r.Answer))
 	}
+}
+
+// NoteText is a note with the count of those like it that are not listed.
+func NoteText(note orchestrator.Note) string {
+	if note.More == 0 {
+		return note.Text
+	}
+	return fmt.Sprintf("%s There are %d more notes like this.", note.Text, note.More)
 }
 
 func showTask(w io.Writer, t tasks.Task) {

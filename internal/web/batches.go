@@ -53,8 +53,8 @@ func (s *Server) sumUp(ctx context.Context, stored journal.Batch) (batch, error)
 			continue
 		}
 		b.Statuses[t.Status] += t.Runs
-		if t.Kind != "" {
-			b.Causes = append(b.Causes, cause{orchestrator.Status(t.Status), t.Kind, t.Runs})
+		if t.Group != "" {
+			b.Causes = append(b.Causes, cause{orchestrator.Status(t.Status), t.Group, t.Runs})
 		}
 	}
 	slices.SortFunc(b.Causes, byFrequency)

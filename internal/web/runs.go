@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/orchestrator/transcript"
 )
 
@@ -38,6 +39,7 @@ func (s *Server) listed(ctx context.Context, summary orchestrator.Summary) liste
 	run := listedRun{Summary: summary}
 	if summary.Status == orchestrator.Paused && s.Runner.Queued(ctx, summary.Run) {
 		run.Status, run.Cause, run.Died, run.Queued = orchestrator.Running, "", false, true
+		run.Stop = &orchestrator.Stop{Kind: runtype.StopQueued}
 	}
 	return run
 }
@@ -57,7 +59,7 @@ func readFilter(r *http.Request) (f orchestrator.Filter, err error) {
 	query := r.URL.Query()
 	f = orchestrator.Filter{
 		Status: orchestrator.Status(strings.ToLower(query.Get("status"))),
-		Agent:  strings.TrimSpace(query.Get("agent")), Batch: cmp.Or(r.PathValue("batch"), query.Get("batch")), Kind: query.Get("cause"),
+		Agent:  strings.TrimSpace(query.Get("agent")), Batch: cmp.Or(r.PathValue("batch"), query.Get("batch")), Group: query.Get("cause"),
 	}
 	if f.Status != "" && !slices.Contains(statuses, f.Status) {
 		return f, refuse(http.StatusBadRequest, "status must be one of %v, not %q", statuses, f.Status)
@@ -113,6 +115,7 @@ func (s *Server) read(ctx context.Context, id string) (wholeRun, []orchestrator.
 	run := wholeRun{Result: result}
 	if err == nil && queued && run.Status == orchestrator.Paused {
 		run.Status, run.Error, run.Cause, run.Died, run.Queued = orchestrator.Running, "", "", false, true
+		run.Stop = &orchestrator.Stop{Kind: runtype.StopQueued}
 	}
 	return run, events, err
 }

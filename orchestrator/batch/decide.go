@@ -14,7 +14,7 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/tools"
 	"github.com/baton/baton/presets"
 )
@@ -173,9 +173,9 @@ func sameAgent(a, b *config.Agent) bool {
 // irreplaceable reports a run that holds more than model replies: a person's part, or effects that a
 // new run would repeat.
 func irreplaceable(h *orchestrator.History) bool {
-	return len(h.Result.Questions) > 0 || slices.ContainsFunc(h.Records, func(record rules.Record) bool {
-		return record.Kind == rules.Edited || record.Kind == rules.Exited ||
-			slices.ContainsFunc(record.ToolCalls, func(call presets.ToolCall) bool { return !harmless(h.Agent, call.Name) })
+	return len(h.Result.Questions) > 0 || slices.ContainsFunc(h.Records, func(rec record.Record) bool {
+		return rec.Kind == record.Edited || rec.Kind == record.Exited ||
+			slices.ContainsFunc(rec.ToolCalls, func(call presets.ToolCall) bool { return !harmless(h.Agent, call.Name) })
 	})
 }
 

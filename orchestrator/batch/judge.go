@@ -1,13 +1,11 @@
 package batch
 
 import (
-	"errors"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/presets"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 const (
@@ -30,22 +28,17 @@ type Judge struct {
 func (j *Judge) PausesAll(result *orchestrator.Result, began time.Time) bool {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	switch {
-	case result.Halt == nil:
+	switch stop := result.Stop; {
+	case stop.Is(runtype.StopInterrupted), stop.Is(runtype.StopQueued):
+		return false
+	case stop.Err() == nil:
 		j.answered, j.refusals = time.Now(), 0
 		return false
-	case errors.Is(result.Halt, orchestrator.ErrInterrupted):
-		return false
-	case errors.Is(result.Halt, orchestrator.ErrBudget):
-		return strings.Contains(result.Cause, maxCostFlag) // else it is the row's own limit
-	case isOutage(result.Halt):
+	case stop.Is(runtype.StopBudget):
+		return stop.Shared // else it is the row's own limit
+	case stop.Fault.Passing():
 		return time.Since(j.answered) > time.Since(began)/2 // no other row got through while it waited
 	}
 	j.refusals++
 	return j.refusals >= maxRefusals
-}
-
-func isOutage(halt error) bool {
-	fault, ok := errors.AsType[*presets.Error](halt)
-	return ok && fault.Fault.Passing()
 }

@@ -109,7 +109,7 @@ func (l *ledger) release() error { return l.store.ReleaseBatch(l.withNotes()) }
 func (l *ledger) totals(ctx context.Context) (rows int, used orchestrator.Usage, err error) {
 	tallies, err := l.store.Tallies(ctx, l.stored.ID)
 	for _, tally := range tallies {
-		if used = add(used, orchestrator.Usage(tally.Usage), 1); !tally.Replaced {
+		if used = add(used, tally.Usage, 1); !tally.Replaced {
 			rows += tally.Runs
 		}
 	}

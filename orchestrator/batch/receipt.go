@@ -9,20 +9,22 @@ import (
 	"runtime/debug"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // receipt describes the output file of a finished batch. While it holds, the file is what would be
 // written again, so no run has to be read.
 type receipt struct {
-	File     string `json:"file"`
-	Rows     uint64 `json:"rows"` // the sum of their stamps
-	CutCells int    `json:"cut_cells,omitempty"`
+	File     string                   `json:"file"`
+	Rows     uint64                   `json:"rows"` // the sum of their stamps
+	CutCells int                      `json:"cut_cells,omitempty"`
+	Notes    map[runtype.NoteKind]int `json:"notes,omitempty"`
 }
 
 // stamp changes with a row's place, its run, and anything that happens in that run.
 func stamp(position int, result *orchestrator.Result) uint64 {
 	var numbers []byte
-	for _, n := range [...]int64{int64(position), result.Updated.UnixMilli(), int64(result.Usage.Calls)} {
+	for _, n := range [...]int64{int64(position), int64(result.Seq)} {
 		numbers = binary.AppendVarint(numbers, n)
 	}
 	hash := fnv.New64a()
@@ -57,10 +59,8 @@ func (j *job) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
 			if !r.status().Over() {
 				return nil
 			}
-			counted.count(&r, &orchestrator.Result{
-				Run: r.stored.ID, Status: r.status(), Cause: r.stored.Cause, Kind: r.stored.Kind,
-				Usage: orchestrator.Usage(r.stored.Usage), Updated: r.stored.Updated,
-			}, 0)
+			row := orchestrator.Summarize(*r.stored)
+			counted.count(&r, &orchestrator.Result{Run: row.Run, Status: row.Status, Cause: row.Cause, Stop: row.Stop, Usage: row.Usage, Seq: row.Seq}, 0)
 		}
 	}
 	if counted.stamps != last.Rows {
@@ -68,5 +68,6 @@ func (j *job) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
 	}
 	report := counted.report()
 	report.Kept, report.Written, report.UpToDate, report.CutCells, report.AllUsage = report.Total, report.Total, true, last.CutCells, used
+	report.Notes = last.Notes
 	return report
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // Progress is where a batch stands.
@@ -41,6 +42,8 @@ type Report struct {
 	Due, Pinned int
 	// Causes groups the failed and paused rows, the largest group first.
 	Causes []Cause
+	// Notes counts the rows that have a note, by its kind.
+	Notes map[runtype.NoteKind]int
 
 	// Written counts the rows in the output. At 0, Out was left as it was.
 	Written int
@@ -60,6 +63,7 @@ func (r *Report) Complete() bool { return r.Done+r.Failed == r.Wanted && r.Due =
 // Cause is a group of rows that failed or paused alike, with the first of them as its example.
 type Cause struct {
 	Status orchestrator.Status
+	Stop   orchestrator.Stop // of one of them
 	Rows   int
 
 	Row, Line  int
@@ -104,7 +108,7 @@ func (m *meter) progress() Progress {
 func (m *meter) begin(total, wanted int, cost float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.Report = Report{Progress: Progress{Total: total, Wanted: wanted, Cost: cost}}
+	m.Report = Report{Progress: Progress{Total: total, Wanted: wanted, Cost: cost}, Notes: map[runtype.NoteKind]int{}}
 	m.causes, m.began, m.firstStart, m.sample, m.stamps = map[[2]string]*Cause{}, time.Now(), time.Time{}, sample{}, 0
 }
 
@@ -147,7 +151,7 @@ func (m *meter) ran(r *row, o *outcome, took time.Duration, pinned bool) {
 	if r.stored != nil && r.stored.ID == o.Run {
 		m.Cost -= r.stored.Cost
 	}
-	if pinned && o.Halt != nil {
+	if pinned && o.Stop.Err() != nil {
 		m.Pinned++
 	}
 }
@@ -156,6 +160,7 @@ func (m *meter) count(r *row, result *orchestrator.Result, took time.Duration) {
 	if m.stamps += stamp(r.position, result); result.Status.Over() {
 		m.sample.add(result.Usage, took)
 	}
+	m.countNotes(result.Notes)
 	switch {
 	case result.Status == orchestrator.Done:
 		m.Done++
@@ -165,19 +170,28 @@ func (m *meter) count(r *row, result *orchestrator.Result, took time.Duration) {
 	default:
 		m.Paused++
 	}
-	key := [2]string{string(result.Status), result.Kind}
+	stop := cmp.Or(result.Stop, &orchestrator.Stop{}) // another process may have the row under way
+	key := [2]string{string(result.Status), stop.Group}
 	cause := m.causes[key]
 	if cause == nil {
 		if len(m.causes) == maxCauses {
 			return
 		}
-		cause = &Cause{Status: result.Status}
+		cause = &Cause{Status: result.Status, Stop: *stop}
 		m.causes[key] = cause
 	}
 	if cause.Rows++; cause.Row == 0 || r.position < cause.Row {
 		cause.Row, cause.Line, cause.Run, cause.Error = r.position, r.Line, result.Run, result.Cause
 		if len(result.Questions) > 0 {
 			cause.Error = result.Error // it has the commands that answer
+		}
+	}
+}
+
+func (m *meter) countNotes(notes []orchestrator.Note) {
+	for i, note := range notes {
+		if !slices.ContainsFunc(notes[:i], func(earlier orchestrator.Note) bool { return earlier.Kind == note.Kind }) {
+			m.Notes[note.Kind]++
 		}
 	}
 }

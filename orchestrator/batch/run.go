@@ -200,7 +200,7 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 		}
 	}
 	if out.path != "" && report.Written == report.Total && report.Wanted == report.Total && report.Complete() {
-		j.ledger.notes.Receipt = &receipt{File: j.describeOut(), Rows: j.meter.stamps, CutCells: report.CutCells}
+		j.ledger.notes.Receipt = &receipt{File: j.describeOut(), Rows: j.meter.stamps, CutCells: report.CutCells, Notes: report.Notes}
 	}
 	if report.Partial = incomplete != nil; errors.Is(incomplete, context.Canceled) {
 		incomplete = nil

@@ -2,11 +2,11 @@ package batch
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 const (
@@ -80,25 +80,17 @@ func (t *throttle) scout() func(orchestrator.Event) {
 // review pauses the batch if what paused a row would pause the others too. The fault of a pinned row
 // says nothing of theirs, as it has another agent.
 func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned bool) {
-	if result.Halt == nil {
+	stop := result.Stop
+	if stop.Err() == nil {
 		t.widen()
 	}
-	if pinned && !errors.Is(result.Halt, orchestrator.ErrBudget) || !t.judge.PausesAll(result, began) {
+	if pinned && !stop.Is(runtype.StopBudget) || !t.judge.PausesAll(result, began) {
 		return
 	}
-	if t.halt(&pauseError{result.Cause, result.Halt}); isOutage(result.Halt) {
+	if t.halt(stop.Err()); stop.Fault.Passing() {
 		t.stopRows() // or each would sit out a Wait of its own
 	}
 }
-
-// pauseError is a run's Halt in the words of its Cause, which hold no key.
-type pauseError struct {
-	text string
-	halt error
-}
-
-func (e *pauseError) Error() string { return e.text }
-func (e *pauseError) Unwrap() error { return e.halt }
 
 // halt starts no more rows. Those under way go on, since their calls are being paid for.
 func (t *throttle) halt(cause error) {

@@ -14,33 +14,29 @@ import (
 // Text returns feedback for the author of a result, or nil when the result passes.
 type Text func(result string) error
 
-// Compile builds the test of a text check. It returns nil for a command or a custom check, which
-// the engine runs. The error is always nil: config has checked the author's part of a regular
-// expression, and values that make it too large fail the results that it tests.
-func Compile(c config.Check) (Text, error) {
+// Compile builds the test of a text check, which config has checked. It returns nil for a command or
+// a custom check, which the engine runs.
+func Compile(c config.Check) Text {
 	switch {
 	case c.Command != nil, c.Custom != "":
-		return nil, nil
+		return nil
 	case c.Contains != "":
-		return require(func(s string) bool { return strings.Contains(s, c.Contains) }, "it must contain %q", c.Contains), nil
+		return require(func(s string) bool { return strings.Contains(s, c.Contains) }, "it must contain %q", c.Contains)
 	case c.NotContains != "":
-		return require(func(s string) bool { return !strings.Contains(s, c.NotContains) }, "it must not contain %q", c.NotContains), nil
+		return require(func(s string) bool { return !strings.Contains(s, c.NotContains) }, "it must not contain %q", c.NotContains)
 	case c.Matches != "":
-		return matches(c.Matches), nil
+		return matches(c.Matches)
 	case c.MaxWords > 0:
-		return maxWords(c.MaxWords), nil
+		return maxWords(c.MaxWords)
 	}
-	return func(string) error { return nil }, nil // its text was filled with nothing
+	return func(string) error { return nil } // its text was filled with nothing
 }
 
-// HasPlaceholders reports whether a check needs Fill before it is compiled or described.
+// HasPlaceholders reports whether a check must be filled before it is compiled or described.
 func HasPlaceholders(c config.Check) bool {
-	filled := Fill(c, func(string) string { return "" })
+	filled := c.Fill(func(string) string { return "" })
 	return filled.Contains != c.Contains || filled.NotContains != c.NotContains || filled.Matches != c.Matches
 }
-
-// Fill returns the check with its placeholders replaced, as config.Check.Fill describes.
-func Fill(c config.Check, value func(name string) string) config.Check { return c.Fill(value) }
 
 // Describe completes the sentence "The result must " for a filled check. It returns "" for one that
 // demands nothing.

@@ -14,9 +14,9 @@ type check = config.Check
 
 func passes(t *testing.T, c check, value, result string) bool {
 	t.Helper()
-	test, err := checks.Compile(checks.Fill(c, func(string) string { return value }))
-	if test == nil || err != nil {
-		t.Fatalf("%+v with %q has no test: %v", c, value, err)
+	test := checks.Compile(c.Fill(func(string) string { return value }))
+	if test == nil {
+		t.Fatalf("%+v with %q has no test", c, value)
 	}
 	return test(result) == nil
 }
@@ -31,7 +31,7 @@ func TestFill(t *testing.T) {
 		{{Matches: `[[:alpha:]]\[[abc]]\[[goal]]`}, {Matches: `[[:alpha:]]\[[abc]]\[[goal]]`}},
 		{{MaxWords: 3}, {MaxWords: 3}},
 	} {
-		if diff := cmp.Diff(c[1], checks.Fill(c[0], func(name string) string { return name })); diff != "" {
+		if diff := cmp.Diff(c[1], c[0].Fill(func(name string) string { return name })); diff != "" {
 			t.Error(diff)
 		}
 		if checks.HasPlaceholders(c[0]) == cmp.Equal(c[0], c[1]) {

@@ -40,9 +40,10 @@ func capped(tool Tool, limit int) Tool {
 		if len(text) > limit {
 			half := (limit - noteBytes) / 2
 			start, end := head(text, half), tail(text, half)
+			result.Omitted = len(text) - len(start) - len(end)
 			text = fmt.Sprintf("%s\n[%d of %d bytes are left out here. To see them, ask for less at a time: "+
 				"narrow the arguments, filter the output, or save it to a file and read that in parts.]\n%s",
-				start, len(text)-len(start)-len(end), len(text), end)
+				start, result.Omitted, len(text), end)
 		}
 		if strings.TrimSpace(text) == "" {
 			text = "(no output)"

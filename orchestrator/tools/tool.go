@@ -32,4 +32,6 @@ type Result struct {
 	Failed bool
 	// Line tells a person what was done, as in "💾 write_file: a.txt (1 bytes)".
 	Line string
+	// Omitted counts the bytes that were cut from the middle of Text, which the user is told of.
+	Omitted int
 }

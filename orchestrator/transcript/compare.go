@@ -9,13 +9,15 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/tasks"
 )
 
 // compare holds what a preset is sent to its turn's key and prompt_contains.
 func (b *playback) compare(t *turn, call rules.Call) error {
-	if call.Kind == rules.ModelCall && t.Fault == "" {
+	if call.Kind == record.ModelCall && t.Fault == "" {
 		key := b.state.Key(call, t.Model)
 		if t.Key != "" && t.Key != key {
 			return fmt.Errorf("drift: %q is not sent what it was sent when this was recorded\n%s", call.Preset, b.drift(call))
@@ -35,7 +37,7 @@ func (b *playback) compare(t *turn, call rules.Call) error {
 }
 
 func (b *playback) prompt(call rules.Call) string {
-	if call.Kind != rules.ModelCall {
+	if call.Kind != record.ModelCall {
 		return b.state.Subject(call)
 	}
 	request := b.state.Request(call)
@@ -76,11 +78,11 @@ func diff(oldLabel, oldText, newLabel, newText string) string {
 
 // finish ends the run as the engine would, and holds it to what is expected.
 func (b *playback) finish() error {
-	if b.state.Status == rules.Running {
+	if b.state.Status == runtype.Running {
 		if !b.state.Stalled() && slices.ContainsFunc(b.state.Outstanding(), func(c rules.Call) bool { return !c.Kind.ForPerson() }) {
 			return errors.New("turns are missing: the run still waits for " + b.awaited())
 		}
-		if err := b.step(rules.Input{Kind: rules.Pausing, Text: b.state.Hold(0)}); err != nil {
+		if err := b.step(record.Input{Kind: record.Pausing}); err != nil {
 			return err
 		}
 	}

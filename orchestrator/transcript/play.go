@@ -9,7 +9,11 @@ import (
 	"sync"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 )
 
@@ -30,7 +34,7 @@ func (d *DifferenceError) Error() string {
 // Player plays transcripts, and reads each agent file only once. The zero value is ready, and is
 // safe for concurrent use.
 type Player struct {
-	programs sync.Map // by agent and overrides, a func() (*rules.Program, error)
+	programs sync.Map // by agent and overrides, a func() (*program.Program, error)
 }
 
 // Play returns nil if the run goes as the transcript says, and a *DifferenceError if it does not. Any
@@ -40,48 +44,64 @@ func (p *Player) Play(path string) error {
 	if err != nil {
 		return err
 	}
-	program, err := p.program(f)
+	compiled, err := p.program(f)
 	if err == nil {
-		_, err = play(f, program)
+		_, err = play(f, compiled)
 	}
 	return err
 }
 
-func (p *Player) program(f *file) (*rules.Program, error) {
+func (p *Player) program(f *file) (*program.Program, error) {
 	path := filepath.FromSlash(f.Agent)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(f.path), path)
 	}
 	overrides := config.Overrides{Goal: string(f.Goal), Model: f.Model, Limits: f.Limits}
-	load, _ := p.programs.LoadOrStore(fmt.Sprintf("%q %q", path, overrides), sync.OnceValues(func() (*rules.Program, error) {
+	load, _ := p.programs.LoadOrStore(fmt.Sprintf("%q %q", path, overrides), sync.OnceValues(func() (*program.Program, error) {
 		agent, err := config.Loader{Overrides: overrides}.Load(path)
 		if err != nil {
 			return nil, err
 		}
-		return rules.Compile(agent)
+		return program.Compile(agent)
 	}))
-	program, err := load.(func() (*rules.Program, error))()
+	compiled, err := load.(func() (*program.Program, error))()
 	if err != nil {
 		return nil, fmt.Errorf("%s: its agent cannot be loaded:\n%w", f.path, err)
 	}
-	return program, nil
+	return compiled, nil
 }
 
 // playback is one transcript being played.
 type playback struct {
 	*file
 	state   *rules.State
-	records []rules.Record
+	records []record.Record
 }
 
-// play gives each hand-written reply that it gets through its turn key.
-func play(f *file, program *rules.Program) ([]rules.Record, error) {
-	b := &playback{file: f, state: rules.New(program)}
-	start := rules.Start{Run: "transcript", Inputs: convert[string](f.Inputs), Chat: f.Chat, Held: f.Held}
-	if missing := program.Missing(start); len(missing) > 0 {
+// play gives each hand-written reply that it gets through its turn key. A transcript of format 1 may
+// have been recorded under that format's rules, so it passes if it plays under either.
+func play(f *file, compiled *program.Program) ([]record.Record, error) {
+	if f.Format > 1 {
+		return playOn(f, rules.New(compiled))
+	}
+	asRecorded, earlier := *f, rules.New(compiled)
+	asRecorded.Turns, earlier.AsFormat1 = slices.Clone(f.Turns), true
+	records, err := playOn(f, rules.New(compiled))
+	if err != nil {
+		if records, err := playOn(&asRecorded, earlier); err == nil {
+			return records, nil
+		}
+	}
+	return records, err
+}
+
+func playOn(f *file, state *rules.State) ([]record.Record, error) {
+	b := &playback{file: f, state: state}
+	start := record.Start{Run: "transcript", Inputs: convert[string](f.Inputs), Chat: f.Chat, Held: f.Held}
+	if missing := state.Missing(start.Inputs, start.Chat); len(missing) > 0 {
 		return nil, &DifferenceError{Path: f.path, Message: "the agent needs a value under inputs: for " + strings.Join(missing, ", ")}
 	}
-	if err := b.step(rules.Input{Kind: rules.Started, Start: &start}); err != nil {
+	if err := b.step(record.Input{Kind: record.Started, Start: &start}); err != nil {
 		return nil, err
 	}
 	for i := range f.Turns {
@@ -95,29 +115,29 @@ func play(f *file, program *rules.Program) ([]rules.Record, error) {
 	return b.records, nil
 }
 
-func (b *playback) step(in rules.Input) error {
-	record, err := b.state.Step(in)
+func (b *playback) step(in record.Input) error {
+	rec, err := b.state.Step(in)
 	b.state.Next() // turns are matched with all outstanding calls, so the queue only needs emptying
-	b.records = append(b.records, record)
+	b.records = append(b.records, rec)
 	return err
 }
 
 func (b *playback) take(t *turn, left int) error {
 	switch {
 	case t.Edit != nil:
-		if t.Edit.Op == rules.EditAsk && b.state.Status == rules.Running {
-			_ = b.step(rules.Input{Kind: rules.Pausing}) // a running run can always pause
+		if t.Edit.Op == runtype.EditAsk && b.state.Status == runtype.Running {
+			_ = b.step(record.Input{Kind: record.Pausing}) // a running run can always pause
 		}
-		if err := b.step(rules.Input{Kind: rules.Edited, Edit: t.Edit.rule()}); err != nil {
+		if err := b.step(record.Input{Kind: record.Edited, Edit: t.Edit.rule()}); err != nil {
 			return fmt.Errorf("the edit is refused: %w", err)
 		}
 		return nil
 	case t.Run == paused && !b.state.Status.Over():
-		return b.step(rules.Input{Kind: rules.Pausing, Text: string(t.Cause)})
+		return b.step(record.Input{Kind: record.Pausing, Stop: t.stop()})
 	case t.Run == resumed && !b.state.Status.Over():
-		return b.step(rules.Input{Kind: rules.Resuming, Limits: t.Limits})
-	case b.state.Status == rules.Paused:
-		_ = b.step(rules.Input{Kind: rules.Resuming}) // it is not over, and no limit changes
+		return b.step(record.Input{Kind: record.Resuming, Limits: t.Limits})
+	case b.state.Status == runtype.Paused:
+		_ = b.step(record.Input{Kind: record.Resuming}) // it is not over, and no limit changes
 	}
 	if b.state.Status.Over() {
 		return fmt.Errorf("the run is %s, and this turn and %d more are left over", b.outcome(), left-1)
@@ -135,35 +155,43 @@ func (b *playback) take(t *turn, left int) error {
 }
 
 func (b *playback) outcome() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s (%s)", b.state.Status, b.state.Cause), " ()")
+	return strings.TrimSuffix(fmt.Sprintf("%s (%s)", b.state.Status, orchestrator.Describe(b.state.Stop())), " ()")
+}
+
+// stop is why a turn pauses the run, or nil where that is for what the run awaits.
+func (t *turn) stop() *runtype.Stop {
+	if t.Stop == "" && t.Cause == "" {
+		return nil
+	}
+	return &runtype.Stop{Kind: cmp.Or(runtype.StopKind(t.Stop), runtype.StopInterrupted), Detail: string(t.Cause)}
 }
 
 // input returns what a turn feeds the run, and the kind of call that it answers.
-func (t *turn) input() (rules.Input, rules.CallKind) {
-	in := rules.Input{Failed: t.Failed, Text: string(*cmp.Or(t.Reply, t.Result, &t.Fault))}
+func (t *turn) input() (record.Input, record.CallKind) {
+	in := record.Input{Failed: t.Failed, Text: string(*cmp.Or(t.Reply, t.Result, &t.Fault))}
 	switch {
 	case t.Tool != "":
-		in.Kind = rules.ToolRan
-		return in, rules.ToolCall
+		in.Kind = record.ToolRan
+		return in, record.ToolCall
 	case t.Check != "":
-		in.Kind = rules.Checked
-		return in, rules.CheckCall
+		in.Kind = record.Checked
+		return in, record.CheckCall
 	case t.Result != nil:
-		in.Kind = rules.Exited
-		return in, rules.CommandCall
+		in.Kind = record.Exited
+		return in, record.CommandCall
 	case t.Fault != "":
-		in.Kind = rules.Refused
-		return in, rules.ModelCall
+		in.Kind = record.Refused
+		return in, record.ModelCall
 	}
-	in.Kind, in.CutOff, in.Fallback = rules.Replied, t.CutOff, t.Model
+	in.Kind, in.CutOff, in.Fallback = record.Replied, t.CutOff, t.Model
 	for _, call := range t.ToolCalls {
 		in.ToolCalls = append(in.ToolCalls, presets.ToolCall{Name: string(call.Name), Args: string(call.Args)})
 	}
-	return in, rules.ModelCall
+	return in, record.ModelCall
 }
 
 // callFor finds the outstanding call that a turn answers.
-func (b *playback) callFor(t *turn, kind rules.CallKind) (rules.Call, error) {
+func (b *playback) callFor(t *turn, kind record.CallKind) (rules.Call, error) {
 	name := cmp.Or(t.Preset, t.Tool, t.Check)
 	differs := func(c rules.Call) bool { return c.Kind != kind || nameOf(c) != name }
 	if c, ok := b.state.CallFor(t.Task); ok && !differs(c) {
@@ -181,19 +209,21 @@ func (b *playback) callFor(t *turn, kind rules.CallKind) (rules.Call, error) {
 
 func nameOf(c rules.Call) string {
 	switch c.Kind {
-	case rules.ToolCall:
+	case record.ToolCall:
 		return toolName(c)
-	case rules.CheckCall:
+	case record.CheckCall:
 		return checkName(c)
 	default:
 		return c.Preset
 	}
 }
 
-func describe(kind rules.CallKind, name string, task int) string {
+func describe(kind record.CallKind, name string, task int) string {
 	what := fmt.Sprintf("the result of %s %q", kind, name)
-	if kind == rules.ModelCall {
+	if kind == record.ModelCall {
 		what = fmt.Sprintf("a reply of %q", name)
+	} else if kind == record.AskCall {
+		what = "a person's answer to a question"
 	} else if kind.ForPerson() {
 		what = "a person's verdict on a " + string(kind)
 	}

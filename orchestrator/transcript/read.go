@@ -70,7 +70,7 @@ func parse(path string, data []byte) (*file, error) {
 		return nil, fmt.Errorf("%s:1: it is empty", path)
 	case err != nil:
 		return nil, locate(path, data, err)
-	case f.Format != Format:
+	case f.Format < 1:
 		return nil, fmt.Errorf("%s:1: a transcript starts with format: %d", path, Format)
 	case f.Agent == "":
 		return nil, fmt.Errorf("%s:1: agent: is missing; it is the agent file's path from here", path)

@@ -9,12 +9,12 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 const (
 	// Format is the version of the file format.
-	Format = 1
+	Format = 2
 	// Suffix ends the name of a transcript.
 	Suffix = ".transcript.yaml"
 )
@@ -59,6 +59,7 @@ type turn struct {
 
 	Result *text             `yaml:"result,omitempty"` // of a tool, a check or a command preset
 	Failed bool              `yaml:"failed,omitempty"`
+	Stop   string            `yaml:"stop,omitempty"` // the kind of a pause
 	Cause  text              `yaml:"cause,omitempty"`
 	Limits map[string]string `yaml:"limits,omitempty,flow"`
 
@@ -82,8 +83,8 @@ type edit struct {
 	Text  text   `yaml:"text,omitempty"`
 }
 
-func (e edit) rule() *rules.Edit {
-	return &rules.Edit{Op: e.Op, Task: e.Task, Title: string(e.Title), Role: e.Role, Tool: e.Tool, Text: string(e.Text)}
+func (e edit) rule() *runtype.Edit {
+	return &runtype.Edit{Op: e.Op, Task: e.Task, Title: string(e.Title), Role: e.Role, Tool: e.Tool, Text: string(e.Text)}
 }
 
 type toolCall struct {

@@ -13,13 +13,15 @@ import (
 	"github.com/baton/baton/config"
 	_ "github.com/baton/baton/internal/seeded"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/internal/rules/rulestest"
 )
 
-func decisions(records []rules.Record) (all []any) {
-	for _, record := range records {
-		all = append(all, record.Kind, record.Key, record.Events)
+func decisions(records []record.Record) (all []any) {
+	for _, rec := range records {
+		all = append(all, rec.Kind, rec.Key, rec.Events)
 	}
 	return all
 }
@@ -27,13 +29,13 @@ func decisions(records []rules.Record) (all []any) {
 func TestAnyRunReplaysToTheSameEvents(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		draw := rapid.SampledFrom([]func(*rapid.T) *config.Agent{rulestest.Team, rulestest.Team, rulestest.Solo}).Draw(t, "kind")
-		program, err := rules.Compile(draw(t))
+		program, err := program.Compile(draw(t))
 		if err != nil {
 			t.Fatal(err)
 		}
 		state := rules.New(program)
-		var records []rules.Record
-		rulestest.Drive(t, state, func(record rules.Record, _ rules.Call) { records = append(records, record) })
+		var records []record.Record
+		rulestest.Drive(t, state, func(rec record.Record, _ rules.Call) { records = append(records, rec) })
 		result := &orchestrator.Result{Status: orchestrator.Status(state.Status), Answer: state.Answer}
 		for task := range state.Board.All() {
 			result.Tasks = append(result.Tasks, *task)
@@ -46,7 +48,7 @@ func TestAnyRunReplaysToTheSameEvents(t *testing.T) {
 		if err == nil {
 			f, err = parse("r"+Suffix, data)
 		}
-		var replayed []rules.Record
+		var replayed []record.Record
 		if err == nil {
 			replayed, err = play(f, program)
 		}
@@ -129,8 +131,8 @@ func TestDifferencesAndDamage(t *testing.T) {
 		{"reply: Both.", "reply: [task]", "yaml:8: a seq does not belong here", false},
 		{"Both.}\nexpect", "Bo\x00th.}\nexpect", "yaml:8: control characters", false},
 		{"expect", "---\nexpect", "one YAML document", false},
-		{"format: 1", "format: 2\nlater: true", "a newer baton", false},
-		{"format: 1\n", "", "starts with format: 1", false},
+		{"format: 1", "format: 3\nlater: true", "a newer baton", false},
+		{"format: 1\n", "", "starts with format: 2", false},
 		{"agent.yaml", "other.yaml", "other.yaml", false},
 		{byHand, "", "it is empty", false},
 	} {
@@ -152,7 +154,7 @@ func FuzzPlay(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	program, _ := rules.Compile(agent)
+	program, _ := program.Compile(agent)
 	f.Fuzz(func(t *testing.T, content string) {
 		parsed, err := parse("a", []byte(content))
 		if err == nil {

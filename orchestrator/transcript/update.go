@@ -8,7 +8,8 @@ import (
 	"sync"
 
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 )
 
@@ -21,11 +22,11 @@ func (p *Player) Update(ctx context.Context, engine *orchestrator.Engine, path s
 	if err != nil {
 		return err
 	}
-	program, err := p.program(old)
+	compiled, err := p.program(old)
 	if err != nil {
 		return err
 	}
-	_, _ = play(old, program) // for the keys of hand-written turns, as far as they still hold
+	_, _ = play(old, compiled) // for the keys of hand-written turns, as far as they still hold
 	r := newRerun(engine, old, attendance.Approve)
 	attendance.Recall, attendance.Approve = r.recall, r.approve
 	listener := attendance.OnEvent
@@ -34,7 +35,7 @@ func (p *Player) Update(ctx context.Context, engine *orchestrator.Engine, path s
 			listener(e)
 		}
 	}
-	result, err := engine.Run(ctx, program.Agent, orchestrator.RunOptions{Inputs: convert[string](old.Inputs), Chat: old.Chat, Attendance: attendance})
+	result, err := engine.Run(ctx, compiled.Agent, orchestrator.RunOptions{Inputs: convert[string](old.Inputs), Chat: old.Chat, Attendance: attendance})
 	for err == nil && result.Halt == nil && r.editOnce(ctx, result.Run) {
 		result, err = engine.Resume(ctx, result.Run, orchestrator.ResumeOptions{Attendance: attendance})
 	}
@@ -90,15 +91,15 @@ func newRerun(engine *orchestrator.Engine, old *file, person func(context.Contex
 	for _, t := range old.Turns {
 		switch {
 		case t.Preset != "":
-			replies, usingTools[t.Task] = replies+1, len(t.ToolCalls) > 0 && t.ToolCalls[0].Name != "task"
+			replies, usingTools[t.Task] = replies+1, len(t.ToolCalls) > 0 && t.ToolCalls[0].Name != protocol.TaskToolName
 			if in, _ := t.input(); t.Key != "" && !t.Signed {
 				r.replies[t.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff}
 			}
 		case t.Edit == nil:
-		case t.Edit.Op != rules.EditApprove && t.Edit.Op != rules.EditReject:
-			r.edits = append(r.edits, timedEdit{orchestrator.Edit(*t.Edit.rule()), replies})
-		case !usingTools[t.Edit.Task]:
-			verdict := orchestrator.Verdict{Approve: t.Edit.Op == rules.EditApprove, Note: string(t.Edit.Text)}
+		case t.Edit.Op != runtype.EditApprove && t.Edit.Op != runtype.EditReject && t.Edit.Op != runtype.EditAnswer:
+			r.edits = append(r.edits, timedEdit{*t.Edit.rule(), replies})
+		case !usingTools[t.Edit.Task] || t.Edit.Op == runtype.EditAnswer:
+			verdict := orchestrator.Verdict{Approve: t.Edit.Op == runtype.EditApprove, Note: string(t.Edit.Text)}
 			r.verdicts[t.Edit.Task] = append(r.verdicts[t.Edit.Task], verdict)
 		}
 	}
@@ -117,7 +118,7 @@ func (r *rerun) note(e orchestrator.Event) {
 func (r *rerun) recall(key string) (presets.Reply, bool) {
 	for {
 		r.mutex.Lock()
-		run, due := r.run, len(r.edits) > 0 && r.edits[0].after <= r.taken && r.edits[0].Op != rules.EditAsk
+		run, due := r.run, len(r.edits) > 0 && r.edits[0].after <= r.taken && r.edits[0].Op != runtype.EditAsk
 		r.mutex.Unlock()
 		if !due || !r.editOnce(context.Background(), run) {
 			reply, ok := r.replies[key]

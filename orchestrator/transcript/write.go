@@ -12,7 +12,10 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // Export returns the transcript of a stored run, with its agent's path relative to a folder.
@@ -76,7 +79,7 @@ func fromRun(ctx context.Context, engine *orchestrator.Engine, run, folder strin
 
 func fromHistory(history *orchestrator.History, agentPath string) (*file, error) {
 	agent := history.Agent
-	program, err := rules.Compile(agent)
+	compiled, err := program.Compile(agent)
 	if err != nil {
 		return nil, err
 	}
@@ -84,20 +87,20 @@ func fromHistory(history *orchestrator.History, agentPath string) (*file, error)
 	f := &file{
 		Format: Format, Agent: agentPath, Goal: text(agent.Overrides.Goal), Model: agent.Overrides.Model,
 		Limits: agent.Overrides.Limits, Inputs: convert[text](start.Inputs), Chat: start.Chat, Held: start.Held && !start.Chat,
-		Expect: expectationOf(history.Result), Sources: convert[text](program.Sources()),
+		Expect: expectationOf(history.Result), Sources: convert[text](compiled.Sources()),
 	}
-	state := rules.New(program)
-	state.Unspoken = true
-	for _, record := range history.Records {
-		if record.Kind != rules.Started {
-			call, _ := state.CallFor(record.Task)
-			f.Turns = append(f.Turns, turnOf(record.Input, call))
+	state := rules.New(compiled)
+	state.SkipPrompts = true
+	for _, rec := range history.Records {
+		if rec.Kind != record.Started && rec.Kind != record.Submitted {
+			call, _ := state.CallFor(rec.Task)
+			f.Turns = append(f.Turns, turnOf(rec.Input, call))
 		}
-		if err := state.Replay(record); err != nil {
+		if err := state.Replay(rec); err != nil {
 			return nil, err
 		}
 	}
-	if state.Status == rules.Running {
+	if state.Status == runtype.Running {
 		f.Turns, f.Expect.Status = append(f.Turns, turn{Run: paused, Cause: "it was exported while under way"}), paused
 	}
 	return f, nil
@@ -111,10 +114,10 @@ func convert[To, From ~string](values map[string]From) map[string]To {
 	return converted
 }
 
-func turnOf(in rules.Input, call rules.Call) turn {
+func turnOf(in record.Input, call rules.Call) turn {
 	t := turn{Task: in.Task, Failed: in.Failed}
 	switch in.Kind {
-	case rules.Replied:
+	case record.Replied:
 		t.Preset, t.Key, t.Model, t.CutOff = call.Preset, in.Key, in.Fallback, in.CutOff
 		for _, c := range in.ToolCalls {
 			t.ToolCalls, t.Signed = append(t.ToolCalls, toolCall{text(c.Name), arguments(c.Args)}), len(in.Raw) > 0
@@ -122,19 +125,21 @@ func turnOf(in rules.Input, call rules.Call) turn {
 		if in.Text != "" || len(in.ToolCalls) == 0 {
 			t.Reply = new(text(in.Text))
 		}
-	case rules.Refused:
+	case record.Refused:
 		t.Preset, t.Fault = call.Preset, text(cmp.Or(in.Text, "the request was refused"))
-	case rules.Exited:
+	case record.Exited:
 		t.Preset, t.Result = call.Preset, new(text(in.Text))
-	case rules.ToolRan:
+	case record.ToolRan:
 		t.Tool, t.Result = toolName(call), new(text(in.Text))
-	case rules.Checked:
+	case record.Checked:
 		t.Check, t.Result = checkName(call), new(text(in.Text))
-	case rules.Edited:
+	case record.Edited:
 		e := in.Edit
 		t.Edit = &edit{Op: e.Op, Task: e.Task, Title: text(e.Title), Role: e.Role, Tool: e.Tool, Text: text(e.Text)}
-	case rules.Pausing:
-		t.Run, t.Cause = paused, text(in.Text)
+	case record.Pausing:
+		if t.Run = paused; in.Stop != nil {
+			t.Stop, t.Cause = string(in.Stop.Kind), text(in.Stop.Detail)
+		}
 	default:
 		t.Run, t.Limits = resumed, in.Limits
 	}

@@ -58,8 +58,12 @@ func (m *model) params(request presets.Request) sdk.MessageNewParams {
 	if system != "" {
 		params.System = []sdk.TextBlockParam{{Text: system, CacheControl: sdk.NewCacheControlEphemeralParam()}}
 	}
+	tools, callable := wire.Declared(request)
+	if !callable {
+		params.ToolChoice.OfNone = &sdk.ToolChoiceNoneParam{}
+	}
 	// A cache write costs extra, so the messages are cached only where more calls will follow.
-	if len(request.Tools) > 0 || len(messages) > 1 {
+	if len(tools) > 0 || len(messages) > 1 {
 		params.CacheControl = sdk.NewCacheControlEphemeralParam()
 	}
 	// The results of one reply's tool calls, and any text after them, make one user turn.
@@ -75,13 +79,13 @@ func (m *model) params(request presets.Request) sdk.MessageNewParams {
 			params.Messages = append(params.Messages, sdk.NewAssistantMessage(blocks...))
 		}
 	}
-	for _, tool := range request.Tools {
+	for _, tool := range tools {
 		function := &sdk.ToolParam{Name: tool.Name, Description: sdk.String(tool.Description)}
 		function.SetExtraFields(map[string]any{"input_schema": wire.Parameters(tool)})
 		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: function})
 	}
 	if wire.Structured(m.Model, request, true) {
-		if schema := wire.StrictSchema(request.Schema); schema != nil {
+		if schema := wire.Strict(request); schema != nil {
 			params.OutputConfig.SetExtraFields(map[string]any{"format": map[string]any{"type": "json_schema", "schema": schema}})
 		}
 	}

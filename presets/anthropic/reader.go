@@ -7,7 +7,6 @@ import (
 
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/presets/internal/wire"
-	"github.com/baton/baton/presets/openai"
 )
 
 // keptBlock is one block of a reply that thought. Thinking must go back unchanged and in its place;
@@ -75,7 +74,7 @@ func (r *reader) Reply() (reply presets.Reply, err error) {
 		read, written := int(usage.CacheReadInputTokens), int(usage.CacheCreationInputTokens)
 		reply.Usage = &presets.Usage{Input: int(usage.InputTokens) + read + written, Output: int(usage.OutputTokens), CacheRead: read, CacheWrite: written}
 	}
-	if reply.CutOff, err = openai.ReadFinish(string(r.message.StopReason)); err != nil {
+	if reply.CutOff, err = wire.ReadFinish(string(r.message.StopReason)); err != nil {
 		return reply, err
 	}
 	var kept []keptBlock

@@ -113,7 +113,7 @@ func (m *model) body(request presets.Request) map[string]any {
 	if tools != nil {
 		body["tools"] = tools
 	} else if wire.Structured(m.Model, request, true) { // a format would rule out tool calls
-		if schema := wire.StrictSchema(request.Schema); schema != nil {
+		if schema := wire.Strict(request); schema != nil {
 			body["format"] = schema
 		} else if m.StructuredOutput != nil {
 			body["format"] = request.Schema

@@ -6,7 +6,6 @@ import (
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/presets/internal/wire"
-	"github.com/baton/baton/presets/openai"
 )
 
 type reader struct {
@@ -52,7 +51,7 @@ func (r *reader) Reply() (reply presets.Reply, err error) {
 		return reply, wire.ErrBrokenOff
 	}
 	r.reply.Text = r.draft.Text()
-	if r.reply.CutOff, err = openai.ReadFinish(r.finish); err != nil {
+	if r.reply.CutOff, err = wire.ReadFinish(r.finish); err != nil {
 		return r.reply, err
 	}
 	if len(r.thinking) > 0 {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -168,7 +166,7 @@ func (r *chatReader) Reply() (presets.Reply, error) {
 		return reply, wire.Declined(string(r.refusal))
 	}
 	var err error
-	if reply.CutOff, err = ReadFinish(r.finish); err != nil {
+	if reply.CutOff, err = wire.ReadFinish(r.finish); err != nil {
 		return reply, err
 	}
 	kept := chatKept{Fields: map[string]any{}, Calls: map[int]json.RawMessage{}}
@@ -188,39 +186,4 @@ func (r *chatReader) Reply() (presets.Reply, error) {
 		reply.Raw, err = wire.Keep(r.owner, kept)
 	}
 	return reply, err
-}
-
-// Servers coin their own finish reasons, mostly from these words.
-var (
-	brokenWords = []string{
-		"error", "failed", "abort", "aborted", "cancel", "cancelled", "canceled", "interrupted", "user",
-		"timeout", "timed", "time", "deadline", "rate", "insufficient", "malformed", "unexpected", "invalid",
-	}
-	filterWords = []string{"filter", "filtered", "safety", "recitation", "refusal", "prohibited", "blocklist", "blocked", "spii", "sensitive", "guardrail"}
-	limitWords  = []string{"length", "max", "limit", "context", "exceeded", "truncated", "incomplete", "pause"}
-	normalWords = []string{
-		"stop", "stopped", "end", "eos", "eot", "eog", "eom", "complete", "completed", "finish", "finished", "done",
-		"normal", "success", "tool", "function", "null", "none",
-	}
-
-	reasonWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-)
-
-// ReadFinish says what a server's reason for ending a reply means. A reason with no known word
-// counts as a reply that broke off, so that a part is never taken for the whole.
-func ReadFinish(reason string) (cutOff bool, err error) {
-	words := reasonWord.FindAllString(reason, -1)
-	has := func(known []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(known, strings.ToLower(word)) })
-	}
-	switch {
-	case has(brokenWords):
-	case has(filterWords):
-		return false, wire.Declined("the reply was filtered (" + reason + ")")
-	case has(limitWords):
-		return true, nil
-	case reason == "", has(normalWords):
-		return false, nil
-	}
-	return false, wire.ReplyError{Fault: presets.Outage, What: "broke off its reply (" + reason + ")"}
 }

@@ -63,7 +63,7 @@ func New(settings config.Model) (presets.Model, error) {
 
 func (m *model) Complete(ctx context.Context, request presets.Request) (presets.Reply, error) {
 	// OpenAI's reasoning models take tools only through the Responses API.
-	if m.API == responsesAPI || (m.API == "" && m.atOpenAI() && len(request.Tools) > 0) {
+	if m.API == responsesAPI || (m.API == "" && m.atOpenAI() && len(request.Tools)+len(request.Withheld) > 0) {
 		return m.completeResponse(ctx, request)
 	}
 	return m.completeChat(ctx, request)
@@ -85,7 +85,7 @@ func (m *model) schema(request presets.Request) (schema json.RawMessage, strict 
 	if !wire.Structured(m.Model, request, local || m.atOpenAI()) || (len(request.Tools) > 0 && !m.atOpenAI()) {
 		return nil, false
 	}
-	if closed := wire.StrictSchema(request.Schema); closed != nil {
+	if closed := wire.Strict(request); closed != nil {
 		return closed, true
 	}
 	if m.StructuredOutput != nil {

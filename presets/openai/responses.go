@@ -38,7 +38,11 @@ func (m *model) responseParams(request presets.Request) responses.ResponseNewPar
 	if m.MaxOutputTokens > 0 {
 		params.MaxOutputTokens = sdk.Int(int64(m.MaxOutputTokens))
 	}
-	for _, tool := range request.Tools {
+	tools, callable := wire.Declared(request)
+	if !callable {
+		params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsNone)
+	}
+	for _, tool := range tools {
 		function := &responses.FunctionToolParam{Name: tool.Name, Description: sdk.String(tool.Description), Strict: sdk.Bool(false)}
 		function.SetExtraFields(map[string]any{"parameters": wire.Parameters(tool)})
 		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: function})

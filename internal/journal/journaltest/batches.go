@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 func (s *suite) tallies(store *journal.Store, batch string) []journal.Tally {
@@ -20,7 +21,7 @@ func (s *suite) tallies(store *journal.Store, batch string) []journal.Tally {
 }
 
 func costing(c journal.Commit, calls int) journal.Commit {
-	c.Summary.Usage = journal.Usage{Calls: calls, Cost: float64(calls) / 4}
+	c.Summary.Usage = runtype.Usage{Calls: calls, Cost: float64(calls) / 4}
 	return c
 }
 
@@ -52,8 +53,8 @@ func replacedRows(s *suite) {
 	s.equal(s.ids(store.Rows(s.Context(), "b", []string{"k", "absent"})), []string{"new"})
 	s.equal(s.run(store, "old").Replaced, true)
 	s.equal(s.tallies(store, "b"), []journal.Tally{
-		{Status: "failed", Replaced: true, Runs: 1, Usage: journal.Usage{Calls: 1, Cost: 0.25}},
-		{Status: journal.Running, Runs: 1, Usage: journal.Usage{Calls: 2, Cost: 0.5}},
+		{Status: "failed", Replaced: true, Runs: 1, Usage: runtype.Usage{Calls: 1, Cost: 0.25}},
+		{Status: journal.Running, Runs: 1, Usage: runtype.Usage{Calls: 2, Cost: 0.5}},
 	})
 }
 
@@ -80,7 +81,7 @@ func talliesUnderContention(s *suite) {
 		})
 	}
 	s.ok(writers.Wait())
-	half := journal.Usage{Calls: 4 * runs / 2, Cost: runs / 2}
+	half := runtype.Usage{Calls: 4 * runs / 2, Cost: runs / 2}
 	s.equal(s.tallies(stores[0], "b"), []journal.Tally{{Status: "done", Runs: runs / 2, Usage: half}, {Status: "failed", Runs: runs / 2, Usage: half}})
 }
 

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 func recordsComeBack(s *suite) {
@@ -18,8 +19,8 @@ func recordsComeBack(s *suite) {
 	lease := s.create(store, identity, commit(journal.Running, records[0]))
 	last := commit("failed", records[1:]...)
 	last.Summary = journal.Summary{
-		Status: "failed", Cause: "why 🙂", Kind: "why", Tasks: 5, OpenTasks: 4, Questions: 6,
-		Usage: journal.Usage{Calls: 1, Reused: 2, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.1234567890123},
+		Status: "failed", Stop: runtype.Stop{Kind: runtype.StopTask, Task: 3, Limit: runtype.LimitAttempts, Detail: "why 🙂", Group: "why"}, Tasks: 5, OpenTasks: 4, Questions: 6,
+		Usage: runtype.Usage{Calls: 1, Reused: 2, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.1234567890123},
 	}
 	s.ok(lease.Append(last))
 	s.ok(store.Close())
@@ -130,7 +131,7 @@ func anyText(s *suite) {
 	const odd = "a\x00b\xff'; --"
 	store := s.open()
 	c := commit("failed", "1")
-	c.Summary.Cause = odd
+	c.Summary.Stop.Detail = odd
 	s.create(store, journal.Identity{ID: "r", Name: odd, Tag: odd}, c)
 	s.equal(s.ids(store.Runs(s.Context(), journal.Filter{Tag: odd}, 10)), []string{"r"})
 	_, err := store.Run(s.Context(), odd)
@@ -142,20 +143,20 @@ func ticketOutlastsHolders(s *suite) {
 	stands := func(want ...any) {
 		s.Helper()
 		run := s.run(store, "r")
-		s.equal([]any{run.Status, run.Cause, run.Ticket(), run.Live}, want)
+		s.equal([]any{run.Status, run.Stop.Group, run.Ticket(), run.Live}, want)
 	}
 	queued := commit("paused", "1")
 	queued.Ticket = "T"
 	s.create(store, journal.Identity{ID: "r"}, queued)
-	stands(journal.Running, journal.Waiting, "T", true)
+	stands(journal.Running, journal.Queued.Group, "T", true)
 
 	s.ok(s.claim(editor, "r").Append(commit("paused", "an edit")))
-	stands(journal.Running, journal.Waiting, "T", true)
+	stands(journal.Running, journal.Queued.Group, "T", true)
 	s.claim(editor, "r")
 	_, err := store.Claim(s.Context(), "r")
 	s.fails(err, journal.ErrOwned)
 	s.ok(editor.Close())
-	stands(journal.Running, journal.Waiting, "T", true)
+	stands(journal.Running, journal.Queued.Group, "T", true)
 
 	lease := s.claim(store, "r")
 	lease.LeaveQueue()
@@ -169,7 +170,7 @@ func ticketOutlastsHolders(s *suite) {
 func lists(s *suite) {
 	store := s.open()
 	waiting := commit("paused", "1")
-	waiting.Summary.Questions, waiting.Summary.Kind = 1, "person"
+	waiting.Summary.Questions, waiting.Summary.Stop.Group = 1, "person"
 	s.create(store, journal.Identity{ID: "a", Name: "x", Tag: "t"}, commit("done", "1"))
 	s.create(store, journal.Identity{ID: "b", Name: "y"}, waiting)
 	last := s.create(store, journal.Identity{ID: "c", Name: "x", Batch: "rows", Row: "k"}, commit(journal.Running, "1"))
@@ -181,7 +182,7 @@ func lists(s *suite) {
 		{journal.Filter{Before: last.N}, "b a"},
 		{journal.Filter{Name: "x"}, "c a"},
 		{journal.Filter{Tag: "t"}, "a"},
-		{journal.Filter{Kind: "person"}, "b"},
+		{journal.Filter{Group: "person"}, "b"},
 		{journal.Filter{Waiting: true}, "b"},
 		{journal.Filter{Statuses: []string{"done", journal.Running}}, "c a"},
 		{journal.Filter{Batch: "rows"}, "c"},

@@ -72,9 +72,10 @@ func (w *worker) rescue(ctx context.Context, tx *sql.Tx) (int, error) {
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		var queued bool
 		err = tx.QueryRowContext(ctx, `WITH fenced AS (
-				UPDATE runs SET owner = '@' || $2, epoch = epoch + 1, cause = $5, kind = $5 WHERE id = $1 AND owner = $3 || '@' || $2 AND $3 <> $4)
+				UPDATE runs SET owner = '@' || $2, epoch = epoch + 1, cause = '', kind = $5, stop = $6
+					WHERE id = $1 AND owner = $3 || '@' || $2 AND $3 <> $4)
 			SELECT EXISTS (SELECT FROM runs WHERE id = $1 AND split_part(owner, '@', 2) = $2)`,
-			jobs[i].Run, jobs[i].Ticket, holders[i], db.lease.mark, journal.Waiting).Scan(&queued)
+			jobs[i].Run, jobs[i].Ticket, holders[i], db.lease.mark, journal.Queued.Group, journal.Summary{Stop: journal.Queued}.StopFacts()).Scan(&queued)
 		if queued {
 			successors = append(successors, jobs[i].at(Begun))
 		}

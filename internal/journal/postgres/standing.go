@@ -17,22 +17,20 @@ type Standing struct {
 	// Notice is the last thing that the run's worker told, when the run's Seq was Noticed.
 	Notice  string
 	Noticed int
-	// Halt is the kind of fault that a worker has paused the run for.
-	Halt string
 }
 
 // Standings reads, in one statement, those of some runs that do more than wait their turn.
 func (db *DB) Standings(ctx context.Context, runs []string) (standings []Standing, err error) {
 	const statement = `SELECT wanted, COALESCE(seq, 0), strpos(COALESCE(owner, ''), '@') > 0,
 			CASE WHEN starts_with(owner, '@') THEN cause ELSE '' END,
-			COALESCE(notice, ''), COALESCE(noticed, 0), CASE WHEN halted = seq THEN halt ELSE '' END
+			COALESCE(notice, ''), COALESCE(noticed, 0)
 		FROM unnest($1::text[]) AS wanted LEFT JOIN LATERAL (SELECT * FROM runs WHERE id = wanted LIMIT 1) AS run ON true
-		WHERE owner IS NULL OR NOT starts_with(owner, '@') OR cause <> $2`
+		WHERE owner IS NULL OR NOT starts_with(owner, '@') OR cause <> ''`
 	err = db.Retry(ctx, func() error {
 		standings = nil
-		return eachRow(context.WithoutCancel(ctx), db.reader, statement, []any{runs, journal.Waiting}, func(rows *sql.Rows) error {
+		return eachRow(context.WithoutCancel(ctx), db.reader, statement, []any{runs}, func(rows *sql.Rows) error {
 			var s Standing
-			err := rows.Scan(&s.Run, &s.Seq, &s.Queued, &s.Declined, &s.Notice, &s.Noticed, &s.Halt)
+			err := rows.Scan(&s.Run, &s.Seq, &s.Queued, &s.Declined, &s.Notice, &s.Noticed)
 			standings = append(standings, s)
 			return err
 		})
@@ -57,13 +55,7 @@ func (db *DB) Tell(ctx context.Context, job Job, notice string) error {
 // Decline says why a run still waits.
 func (db *DB) Decline(ctx context.Context, job Job, why string) error {
 	return db.exec(ctx, "UPDATE runs SET cause = $1 WHERE id = $2 AND owner = $3",
-		journal.Storable(journal.Waiting+": "+why), job.Run, "@"+job.Ticket)
-}
-
-// Halt notes the kind of fault in the transaction that pauses a run.
-func (db *DB) Halt(tx *journal.Tx, job Job, halt string) error {
-	_, err := tx.ExecContext(context.Background(), "UPDATE runs SET halt = $1, halted = seq WHERE id = $2", halt, job.Run)
-	return err
+		journal.Storable(why), job.Run, "@"+job.Ticket)
 }
 
 // Withdraw takes the waiting rows of a batch out of the queue, if they have the agent of a row that
@@ -71,7 +63,7 @@ func (db *DB) Halt(tx *journal.Tx, job Job, halt string) error {
 func (db *DB) Withdraw(ctx context.Context, halted Job) (n int, err error) {
 	const statement = `WITH tallied AS (
 			UPDATE runs SET owner = '', epoch = runs.epoch + 1, status = first.status, cause = first.cause, kind = first.kind,
-				halt = first.halt, halted = runs.seq
+				stop = first.stop
 			FROM (SELECT * FROM runs WHERE id = $1 AND status = 'paused') AS first
 			WHERE runs.batch = $2 AND runs.status = 'running' AND runs.agent = first.agent AND starts_with(runs.owner, '@')
 			RETURNING runs.*

@@ -66,17 +66,17 @@ const addToTallies = `INSERT INTO tallies (batch, status, kind, replaced, runs, 
 const advance = `WITH made AS (
 		UPDATE runs SET epoch = s.epoch + s.claim, seq = s.after + s.added, updated = s.updated, calls = s.calls, reused = s.reused,
 			input_tokens = s.input_tokens, output_tokens = s.output_tokens, tasks = s.tasks, open_tasks = s.open_tasks,
-			questions = s.questions, owner = s.owner, status = s.status, cause = s.cause, kind = s.kind, cost = s.cost
+			questions = s.questions, owner = s.owner, status = s.status, cause = s.cause, kind = s.kind, stop = s.stop, cost = s.cost
 		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[],
 				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::bigint[],
-				$14::text[], $15::text[], $16::text[], $17::text[], $18::float8[]) WITH ORDINALITY
+				$14::text[], $15::text[], $16::text[], $17::text[], $18::text[], $19::float8[]) WITH ORDINALITY
 			AS s (n, epoch, claim, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions,
-				owner, status, cause, kind, cost, step)
+				owner, status, cause, kind, stop, cost, step)
 		WHERE runs.n = ANY ($1) AND runs.n = s.n AND runs.epoch = s.epoch AND runs.seq = s.after
 		RETURNING s.*, runs.batch, runs.replaced
 	), written AS (
 		INSERT INTO records (run, seq, body)
-		SELECT made.n, r.seq, r.body FROM unnest($19::bigint[], $20::bigint[], $21::bytea[]) AS r (step, seq, body) JOIN made USING (step)
+		SELECT made.n, r.seq, r.body FROM unnest($20::bigint[], $21::bigint[], $22::bytea[]) AS r (step, seq, body) JOIN made USING (step)
 	), tallied AS (
 		SELECT * FROM made WHERE claim = 0 AND batch <> '' AND status <> 'running'
 	), summed AS (` + addToTallies + `)
@@ -85,7 +85,7 @@ const advance = `WITH made AS (
 // Advance implements journal.Remote.
 func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
 	var numbers [13][]int64
-	var texts [4][]string
+	var texts [5][]string
 	var costs []float64
 	var ofStep, seqs []int64
 	var bodies [][]byte
@@ -100,7 +100,7 @@ func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
 		} {
 			numbers[column] = append(numbers[column], n)
 		}
-		for column, text := range [len(texts)]string{s.Owner, s.Status, s.Cause, s.Kind} {
+		for column, text := range [len(texts)]string{s.Owner, s.Status, s.Stop.Detail, s.Stop.Group, s.StopFacts()} {
 			texts[column] = append(texts[column], journal.Storable(text))
 		}
 		costs, s.Made = append(costs, s.Cost), false

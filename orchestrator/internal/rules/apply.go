@@ -3,15 +3,15 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/baton/baton/presets"
+	"github.com/baton/baton/orchestrator/internal/prompt"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/tasks"
 )
 
 // Replay folds a stored record into the state. After an error the state is of no use.
-func (s *State) Replay(r Record) error {
+func (s *State) Replay(r record.Record) error {
 	if err := s.take(r.Input); err != nil {
 		return err
 	}
@@ -23,39 +23,38 @@ func (s *State) Replay(r Record) error {
 	return nil
 }
 
-func (s *State) apply(e Event) error {
+func (s *State) apply(e record.Event) error {
 	var call Call
 	var err error
 	if e.Keyed != "" {
-		s.keyAs(*e.text(), e.Keyed)
+		s.scene.KeyAs(e.Content(), e.Keyed)
 	}
 	switch e.Kind {
-	case Changed:
-		err = s.applyChange(e.Change)
-	case Began:
+	case record.Changed:
+		err = s.applyChange(e.Change, e.Stop)
+	case record.Began:
 		s.applyBegan(e.Text)
-	case Woke:
-		if err = s.applyWoke(e); err == nil && s.Observe != nil {
-			call = s.callOf(s.wakings[e.Task])
+	case record.RoundEnded:
+		s.endJob(0)
+	case record.Planned:
+		s.goal.rounds++
+	case record.PlannerDue:
+		s.goal.plannerDue, s.goal.objection = true, cmp.Or(e.Text, s.goal.objection)
+		for e.Text != "" && s.goal.firstID < s.Board.NextID() && s.Board.Get(s.goal.firstID) == nil {
+			s.goal.firstID++ // a plan that was turned down is no work done
 		}
-	case Rested:
-		s.drop(0)
-	case Planned:
-		s.work.rounds++
-	case Summoned:
-		s.work.summoned, s.work.objection = true, cmp.Or(e.Text, s.work.objection)
-		for e.Text != "" && s.work.firstID < s.Board.NextID() && s.Board.Get(s.work.firstID) == nil {
-			s.work.firstID++ // a plan that was turned down is no work done
-		}
-	case Answered:
+	case record.Answered:
 		s.Answer = e.Text
-		if len(s.Chat) > 0 {
-			s.Chat[len(s.Chat)-1].Answer = e.Text
-		}
-	case Became:
+		s.lastExchange().Answer = e.Text
+	case record.Remarked:
+		s.goal.remarks = append(s.goal.remarks, e.Text)
+		s.lastExchange().Remarks = s.goal.remarks
+	case record.Noted:
+		err = s.applyNoted(e.Note)
+	case record.Became:
 		s.applyBecame(e)
 	default:
-		call, err = s.applyToWaking(e)
+		call, err = s.applyToJob(e)
 	}
 	if err == nil && s.Observe != nil {
 		s.Observe(e, call)
@@ -63,176 +62,137 @@ func (s *State) apply(e Event) error {
 	return err
 }
 
-func (s *State) applyChange(c tasks.Change) error {
+// lastExchange is that of a chat, and for any other run one that nobody reads.
+func (s *State) lastExchange() *runtype.Exchange {
+	if n := len(s.scene.Chat); n > 0 {
+		return &s.scene.Chat[n-1]
+	}
+	return &runtype.Exchange{}
+}
+
+func (s *State) applyChange(c tasks.Change, blame *runtype.Stop) error {
 	before := s.Board.Get(c.ID)
 	wasWorking := before != nil && before.Status.Working()
 	if err := s.Board.Apply(c); err != nil {
 		return err
 	}
-	if planner := s.wakings[0]; planner != nil && (s.input.Task != 0 || s.input.Kind == Edited) {
-		planner.stale = true
+	if round := s.jobs[0]; round != nil && (s.input.Task != 0 || s.input.Kind == record.Edited) {
+		round.stale = true
 	}
-	t := s.Board.Get(c.ID)
-	if working := t != nil && t.Status.Working(); working != wasWorking {
-		delta := 1
-		if !working {
-			delta = -1
-			s.drop(c.ID)
-		}
-		if r := s.roles[before.Role]; r != nil && r.exclusive {
-			s.exclusive += delta
-		}
-	}
+	t, j := s.Board.Get(c.ID), s.jobs[c.ID]
 	switch {
-	case c.Op == tasks.Complete || c.Op == tasks.Fail:
-		s.work.news, s.work.progressed = append(s.work.news, c.ID), true
-		if c.Op == tasks.Fail {
-			s.work.failed = append(s.work.failed, c.ID)
+	case c.Op == tasks.Complete:
+		s.goal.ended, s.goal.progressed, s.goal.lastDone = append(s.goal.ended, c.ID), true, c.ID
+		s.results.completed(c.ID, j)
+	case c.Op == tasks.Fail:
+		s.goal.ended, s.goal.progressed = append(s.goal.ended, c.ID), true
+		if s.goal.failures == nil {
+			s.goal.failures = map[int]*runtype.Stop{}
 		}
+		s.goal.failures[c.ID] = blame
+		s.results.rejected(j, c.Text)
 	case c.Op == tasks.Remove && c.ByUser:
-		s.work.dropped = append(s.work.dropped, before)
-	case c.Op == tasks.Create && !c.ByUser && s.Agent.Planner != "" && !s.Agent.Solo():
-		s.work.created[signature{c.Title, c.Role, c.Text}] = c.ID
-		if s.input.Kind == Replied {
-			s.work.planned++
+		s.goal.removed = append(s.goal.removed, before)
+	case c.Op == tasks.Create && !c.ByUser && !s.Agent.Solo():
+		s.results.created(c.ID)
+		if s.Agent.Planner != "" {
+			s.goal.created[signature{c.Title, c.Role, c.Text}] = c.ID
+		}
+		if s.input.Kind == record.Replied {
+			s.goal.planned++
 		}
 	}
-	return nil
-}
-
-func (s *State) applyBegan(ask string) {
-	s.drop(0)
-	s.Answer = ""
-	s.work = assignment{
-		begun: true, summoned: s.Agent.Planner != "", created: map[signature]int{},
-		firstID: s.Board.NextID(), lastFixed: s.Board.NextID() + len(s.fixed) - 1,
-	}
-	if ask != "" {
-		s.work.goal, s.work.group = ask, headline(ask)
-		s.Chat = append(s.Chat, Exchange{Ask: ask})
-	} else {
-		s.work.goal = s.fillOnce(s.goal)
-	}
-	for _, t := range s.fixed {
-		s.noteNeutral(t.title)
-		s.noteNeutral(t.description)
-	}
-}
-
-func (s *State) applyWoke(e Event) error {
-	w := &waking{task: e.Task, seat: e.Seat, stage: e.Stage, at: s.input.At, nextID: s.Board.NextID()}
-	if w.preset = s.presets[s.seated(e)]; w.preset == nil {
-		return fmt.Errorf("no preset is the %s of task %d", e.Seat, e.Task)
-	}
-	if previous := s.wakings[e.Task]; previous != nil {
-		w.evidence = previous.evidence
-		s.drop(e.Task)
-	}
-	s.wakings[e.Task] = w
-	if !s.Unspoken {
-		s.brief(w)
-	}
-	if e.Task == 0 {
-		s.work.summoned, s.work.objection, s.work.news = false, "", nil
-	}
-	if len(w.preset.Command) > 0 {
-		s.await(w, CommandCall)
-	} else {
-		s.await(w, ModelCall)
+	if working := t != nil && t.Status.Working(); working != wasWorking {
+		s.startOrEndJob(before, working)
 	}
 	return nil
 }
 
-// seated names the preset that a Woke event is about, or is empty.
-func (s *State) seated(e Event) string {
-	if e.Task == 0 {
-		return s.Agent.Planner
-	}
-	t := s.Board.Get(e.Task)
-	if t == nil || s.roles[t.Role] == nil {
-		return ""
-	}
-	r := s.roles[t.Role]
-	if i := e.Stage - len(r.checks); e.Seat == Validator && i >= 0 && i < len(r.Validators) {
-		return r.Validators[i]
-	}
-	return r.Preset
-}
-
-func (s *State) applyBecame(e Event) {
-	s.Status, s.Cause = e.Status, e.Text
-	if e.Status != Running {
+// startOrEndJob follows a task that has come under way or is so no longer. A solo agent's steps have
+// no role, and so no job.
+func (s *State) startOrEndJob(t *tasks.Task, working bool) {
+	role := s.Roles[t.Role]
+	if role == nil {
 		return
 	}
-	// Whoever ran it before is gone, and so are the calls that they were handed.
-	s.due = s.due[:0]
-	for _, task := range slices.Sorted(maps.Keys(s.wakings)) {
-		w := s.wakings[task]
-		w.begun, s.due = true, append(s.due, dueCall{task, w.serial})
+	delta := -1
+	if working {
+		j := &job{task: t.ID, kind: taskJob}
+		j.owed, j.covers = s.owedTo(t)
+		s.jobs[t.ID], delta = j, 1
+	} else {
+		s.endJob(t.ID)
+	}
+	if role.Exclusive {
+		s.exclusive += delta
 	}
 }
 
-func (s *State) applyToWaking(e Event) (Call, error) {
-	w := s.wakings[e.Task]
-	if w == nil || e.Kind == Returned && len(w.pending) == 0 {
+func (s *State) applyToJob(e record.Event) (Call, error) {
+	if e.Task == 0 && (e.Kind == record.Briefed && e.Seat != record.Validator || e.Call == record.PlanCall && s.jobs[0] == nil) {
+		s.endJob(0)
+		s.jobs[0] = &job{kind: roundJob, nextID: s.Board.NextID()}
+	}
+	j := s.jobs[e.Task]
+	needsSpeaker := e.Kind != record.Briefed && e.Call != record.PlanCall
+	if j == nil || needsSpeaker && j.speaker() == nil || e.Kind == record.Returned && len(j.speaker().Pending) == 0 {
 		return Call{}, fmt.Errorf("nothing awaits a %q event on task %d", e.Kind, e.Task)
 	}
 	switch e.Kind {
-	case Called:
-		if e.Call == CheckCall || e.Call == VerdictCall {
-			w.stage, w.draft = e.Stage, cmp.Or(e.Text, w.draft)
-			delete(s.stalled, e.Task)
+	case record.Briefed:
+		if err := s.applyBriefed(j, e); err != nil {
+			return Call{}, err
 		}
-		s.await(w, e.Call)
-	case Returned:
-		return s.applyReturned(w, e), nil
-	case Told, Corrected, Reminded:
-		w.corrections++
-		if e.Kind != Corrected {
-			w.corrections = 0
-		}
-		w.reminded = w.reminded || e.Kind == Reminded
-		s.addAnswer(w, e)
-		s.await(w, ModelCall)
-	case Stalled:
-		if s.stalled == nil {
-			s.stalled = map[int]string{}
-		}
-		s.stalled[e.Task] = e.Text
+	case record.Called:
+		s.applyCalled(j, e)
+	case record.Returned:
+		return s.applyReturned(j, e), nil
+	case record.Told, record.Corrected, record.Reminded:
+		s.applyMessage(j, e)
+	case record.Stalled:
+		s.stall(j, cmp.Or(e.Stop, &runtype.Stop{Kind: runtype.StopPerson}))
+	case record.Proposed:
+		j.kind, j.draft = answerJob, e.Text
+		return Call{}, nil
+	case record.Rejected:
+		s.results.rejected(j, e.Text)
+		s.await(j, "")
+		j.reviewer = nil
+		return Call{}, nil
 	default:
 		return Call{}, fmt.Errorf("unknown event %q", e.Kind)
 	}
-	return s.callOf(w), nil
+	if s.Observe == nil {
+		return Call{}, nil
+	}
+	return s.callOf(j), nil
 }
 
-func (s *State) applyReturned(w *waking, e Event) Call {
-	tool := w.pending[0]
-	w.pending, w.corrections = w.pending[1:], 0
-	s.await(w, "")
-	if !e.Failed || tool.Name != w.badCall.Name || tool.Args != w.badCall.Args {
-		w.badCall, w.badCalls = tool, 0
+func (s *State) applyCalled(j *job, e record.Event) {
+	switch e.Call {
+	case record.CheckCall, record.ResultCall:
+		j.stage, j.reviewer = e.Stage, nil
+	case record.AskCall:
+		j.question = e.Text
 	}
-	if e.Failed {
-		w.badCalls++
+	s.await(j, e.Call)
+}
+
+// applyMessage tells a preset something, and calls it again.
+func (s *State) applyMessage(j *job, e record.Event) {
+	if j.call.kind == record.AskCall {
+		s.scene.Answers = append(s.scene.Answers, prompt.Answer{Task: j.task, Question: j.question, Answer: e.Keyed})
 	}
-	message := presets.Message{
-		Speaker: presets.ToolResult, Text: e.Text, CallID: tool.ID, Tool: tool.Name, Failed: e.Failed,
+	c := j.speaker()
+	if j.kind == answerJob && c == j.author {
+		j.kind, j.evidence = roundJob, nil
 	}
-	onBoard := s.isBoardTool(w, tool.Name)
-	if onBoard {
-		w.add(message) // the live board, which the turn key leaves out
-		w.stale = w.stale && w.seat != Solo
+	if e.Kind == record.Corrected {
+		c.corrections, c.corrected = c.corrections+1, true
 	} else {
-		w.add(message, s.neutralOf(e.Text))
+		c.corrections, c.repeats = 0, repeats{}
 	}
-	return Call{Kind: ToolCall, Task: w.task, Seat: w.seat, Preset: w.preset.name, Tool: tool, OnBoard: onBoard}
-}
-
-// drop ends a waking, and with it any call that it awaits.
-func (s *State) drop(task int) {
-	if w := s.wakings[task]; w != nil {
-		s.await(w, "")
-		delete(s.wakings, task)
-		delete(s.stalled, task)
-	}
+	c.reminded = c.reminded || e.Kind == record.Reminded
+	s.scene.Tell(&c.Conversation, e)
+	s.await(j, record.ModelCall)
 }

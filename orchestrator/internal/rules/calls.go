@@ -1,75 +1,131 @@
 package rules
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/text"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 )
 
-// CallKind says who a call is for. The values are stored.
-type CallKind string
-
-// The kinds of call. The last three are questions to a person, which an Edit answers.
-const (
-	ModelCall   CallKind = "model"
-	CommandCall CallKind = "command"
-	ToolCall    CallKind = "tool"
-	CheckCall   CallKind = "check"
-	VerdictCall CallKind = "result"
-	PlanCall    CallKind = "plan"
-	ShellCall   CallKind = "shell"
-)
-
-// ForPerson reports whether the call is a question to a person.
-func (k CallKind) ForPerson() bool { return k == VerdictCall || k == PlanCall || k == ShellCall }
-
-// Call is something that the run waits for. A task has at most one at a time.
+// Call is something that a job waits for. The journal has it as due from the event that issues it,
+// as submitted if it is then left with someone who answers later, and as answered with its outcome.
 type Call struct {
-	Kind   CallKind
+	Kind   record.CallKind
 	Serial int // from 1 within the run, and the same after a crash
 	Task   int
-	Seat   Seat
+	Seat   record.Seat
 	Preset string
+	// Receipt is what a submitted call is collected by. It is empty for one that is due.
+	Receipt string
 
+	Model   string           // that a model call is for, by its name in the agent; empty for a script
 	Ordinal int              // of a model call among its preset's, from 0
 	Tool    presets.ToolCall // of a tool or shell call
 	OnBoard bool             // the tool is one that the rules carry out themselves
 	Check   *config.Check
 }
 
-type dueCall struct{ task, serial int }
-
-// await makes a call of that kind the one that a waking waits for. An empty kind clears it.
-func (s *State) await(w *waking, kind CallKind) {
-	if w.task != 0 && w.awaits.ForPerson() {
-		s.awaitingPerson--
-	}
-	if w.awaits = kind; kind == "" {
-		return
-	}
-	if w.task != 0 && kind.ForPerson() {
-		s.awaitingPerson++
-	}
-	if kind == ModelCall {
-		w.ordinal = s.asked[w.preset.name]
-		s.asked[w.preset.name]++
-	}
-	s.serial++
-	w.serial, w.begun = s.serial, s.Status == Running
-	s.due = append(s.due, dueCall{w.task, w.serial})
+// call is what a job keeps of its Call. Its kind is empty when the job waits for none.
+type call struct {
+	kind            record.CallKind
+	serial, ordinal int
+	receipt         string
+	// mayHaveRun is set once the run has been running with this call due.
+	mayHaveRun bool
 }
 
-func (s *State) callOf(w *waking) Call {
-	c := Call{Kind: w.awaits, Serial: w.serial, Task: w.task, Seat: w.seat, Preset: w.preset.name, Ordinal: w.ordinal}
-	if (c.Kind == ToolCall || c.Kind == ShellCall) && len(w.pending) > 0 {
-		c.Tool = w.pending[0]
+// isDue reports a call that is still for the engine to make.
+func (c call) isDue() bool { return c.kind != "" && !c.kind.ForPerson() && c.receipt == "" }
+
+// callLog numbers the calls of a run, and counts those that wait for a person.
+type callLog struct {
+	serial   int            // of the last call issued
+	byPreset map[string]int // model calls issued
+	fresh    []jobCall      // issued and not yet handed out by Next
+
+	questions int // of all jobs
+	stalls    int // among them
+	freeSlots int // tasks that hold no slot while a person is asked
+}
+
+type jobCall struct{ task, serial int }
+
+func (l *callLog) count(j *job, delta int) {
+	switch {
+	case !j.call.kind.ForPerson():
+		return
+	case j.call.kind == record.StalledCall:
+		l.stalls += delta
+	case j.kind == taskJob:
+		l.freeSlots += delta
 	}
-	if c.Kind == CheckCall {
-		if list := s.standardOf(w.task).checks; w.stage < len(list) {
-			c.Check = &list[w.stage]
+	l.questions += delta
+}
+
+// await makes a new call of that kind the one that a job waits for. An empty kind clears it.
+func (s *State) await(j *job, kind record.CallKind) {
+	log := &s.calls
+	log.count(j, -1)
+	if j.call.kind, j.call.receipt, j.stall = kind, "", nil; kind == "" {
+		return
+	}
+	log.count(j, +1)
+	if kind == record.ModelCall {
+		if log.byPreset == nil {
+			log.byPreset = map[string]int{}
+		}
+		preset := j.speaker().Preset.Name
+		j.call.ordinal = log.byPreset[preset]
+		log.byPreset[preset]++
+	}
+	log.serial++
+	j.call.serial, j.call.mayHaveRun = log.serial, s.Status == runtype.Running
+	log.fresh = append(log.fresh, jobCall{j.task, j.call.serial})
+}
+
+// stall turns a validator's last call into a question. The run pauses for it, so it is not handed out.
+func (s *State) stall(j *job, why *runtype.Stop) {
+	s.await(j, "")
+	j.call.kind, j.stall = record.StalledCall, why
+	s.calls.count(j, +1)
+}
+
+func (s *State) stalledJobs() []*job {
+	if s.calls.stalls == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(s.jobsInOrder(), func(j *job) bool { return j.stall == nil })
+}
+
+func (s *State) jobsInOrder() []*job {
+	return slices.SortedFunc(maps.Values(s.jobs), func(a, b *job) int { return a.task - b.task })
+}
+
+// reissueCalls hands the outstanding calls out again: whoever ran the run before is gone, and so are
+// the calls that they were making.
+func (s *State) reissueCalls() {
+	s.calls.fresh = s.calls.fresh[:0]
+	for _, j := range s.jobsInOrder() {
+		j.call.mayHaveRun = true
+		s.calls.fresh = append(s.calls.fresh, jobCall{j.task, j.call.serial})
+	}
+}
+
+func (s *State) callOf(j *job) Call {
+	c := Call{Kind: j.call.kind, Serial: j.call.serial, Task: j.task, Receipt: j.call.receipt, Ordinal: j.call.ordinal, Seat: record.Planner}
+	if speaker := j.speaker(); speaker != nil {
+		c.Seat, c.Preset, c.Model = speaker.Seat, speaker.Preset.Name, speaker.Model.Name
+		if (c.Kind == record.ToolCall || c.Kind == record.ShellCall) && len(speaker.Pending) > 0 {
+			c.Tool = speaker.Pending[0]
+		}
+	}
+	if c.Kind == record.CheckCall {
+		if list := s.standard(j).Checks; j.stage < len(list) {
+			c.Check = &list[j.stage]
 		}
 	}
 	return c
@@ -79,34 +135,35 @@ func (s *State) callOf(w *waking) Call {
 // resumed. They may be made once the records that led to them are saved.
 func (s *State) Next() []Call {
 	var calls []Call
-	for _, due := range s.due {
-		if c, ok := s.CallFor(due.task); ok && c.Serial == due.serial && s.Status == Running {
+	for _, fresh := range s.calls.fresh {
+		c, ok := s.CallFor(fresh.task)
+		if ok && c.Serial == fresh.serial && c.Receipt == "" && c.Kind != record.StalledCall && s.Status == runtype.Running {
 			calls = append(calls, c)
 		}
 	}
-	s.due = s.due[:0]
+	s.calls.fresh = s.calls.fresh[:0]
 	return calls
 }
 
-// CallFor returns the call that a task, or for 0 the planner, waits for.
+// CallFor returns the call that a task, or for 0 the planner's job, waits for.
 func (s *State) CallFor(task int) (Call, bool) {
-	if w := s.wakings[task]; w != nil && w.awaits != "" && !s.Status.Over() {
-		return s.callOf(w), true
+	if j := s.jobs[task]; j != nil && j.call.kind != "" && !s.Status.Over() {
+		return s.callOf(j), true
 	}
 	return Call{}, false
 }
 
 // Awaits reports whether the run still waits for a call. An edit may have made it pointless.
 func (s *State) Awaits(c Call) bool {
-	w := s.wakings[c.Task]
-	return w != nil && w.awaits != "" && w.serial == c.Serial && !s.Status.Over()
+	j := s.jobs[c.Task]
+	return j != nil && j.call.kind == c.Kind && j.call.serial == c.Serial && !s.Status.Over()
 }
 
 // Outstanding lists every call that the run waits for, by task.
 func (s *State) Outstanding() []Call {
 	var calls []Call
-	for _, task := range slices.Sorted(maps.Keys(s.wakings)) {
-		if c, ok := s.CallFor(task); ok {
+	for _, j := range s.jobsInOrder() {
+		if c, ok := s.CallFor(j.task); ok {
 			calls = append(calls, c)
 		}
 	}
@@ -118,69 +175,23 @@ func (s *State) Questions() int {
 	if s.Status.Over() {
 		return 0
 	}
-	if planner := s.wakings[0]; planner != nil && planner.awaits.ForPerson() {
-		return s.awaitingPerson + 1
-	}
-	return s.awaitingPerson
+	return s.calls.questions
 }
 
 // MayHaveRun reports whether an earlier owner of the run may have made an outstanding call.
-func (s *State) MayHaveRun(c Call) bool { return s.wakings[c.Task].begun }
-
-// Stalled reports that a validator will give no verdict until the run is resumed.
-func (s *State) Stalled() bool { return len(s.stalled) > 0 }
-
-// Hold says why no further preset may be called while that many calls of presets are in flight,
-// or is empty.
-func (s *State) Hold(inFlight int) string {
-	const spent = "its budget of %d %s is spent; raise it with --limit %[2]s=N"
-	switch limits := s.Limits; {
-	case s.Stalled():
-		return s.stalled[slices.Min(slices.Collect(maps.Keys(s.stalled)))]
-	case limits.Calls > 0 && s.Usage.Calls+inFlight >= limits.Calls:
-		return fmt.Sprintf(spent, limits.Calls, "calls")
-	case limits.Tokens > 0 && s.Usage.InputTokens+s.Usage.OutputTokens+inFlight*presets.LongReply >= limits.Tokens:
-		return fmt.Sprintf(spent, limits.Tokens, "tokens")
-	}
-	return ""
-}
+func (s *State) MayHaveRun(c Call) bool { return s.jobs[c.Task].call.mayHaveRun }
 
 // Subject is the text that a command, a check or a person is given for an outstanding call.
 func (s *State) Subject(c Call) string {
-	w := s.wakings[c.Task]
+	j := s.jobs[c.Task]
 	switch {
-	case c.Kind == ShellCall:
+	case c.Kind == record.ShellCall:
 		return shellCommand(c.Tool)
-	case c.Kind == PlanCall:
-		return s.describeRound(w)
-	case c.Kind == CommandCall && c.Seat == Worker:
-		return joinText(w.system.String(), w.opening.String())
-	case c.Task == 0:
-		return w.draft
+	case c.Kind == record.AskCall:
+		return j.question
+	case c.Kind == record.CommandCall && c.Seat == record.Role:
+		return text.Paragraphs(j.author.System(), j.author.Opening())
 	default:
-		return s.Board.Get(c.Task).Result
+		return s.product(j)
 	}
 }
-
-// Inputs returns the run's inputs over the agent's defaults, under the names they were given by.
-func (s *State) Inputs() map[string]string {
-	inputs := make(map[string]string, len(s.inputs))
-	maps.Copy(inputs, s.Start.Inputs)
-	for name, value := range s.Agent.Inputs {
-		overridden := false
-		for given := range s.Start.Inputs {
-			overridden = overridden || presets.InputKey(given) == presets.InputKey(name)
-		}
-		if !overridden {
-			inputs[name] = value
-		}
-	}
-	return inputs
-}
-
-// Goal is what the run is working on: the agent's goal with its inputs filled in, or a chat's ask.
-func (s *State) Goal() string { return s.work.goal }
-
-// Unasked reports a chat that has had no message, such as a board that outside agents keep. Resuming
-// it would do nothing.
-func (s *State) Unasked() bool { return !s.work.begun }

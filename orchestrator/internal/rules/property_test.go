@@ -12,8 +12,11 @@ import (
 
 	"github.com/baton/baton/config"
 	_ "github.com/baton/baton/internal/seeded"
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/internal/rules/rulestest"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/tasks"
 )
@@ -48,22 +51,22 @@ type auditor struct {
 }
 
 func audit(t *rapid.T, agent *config.Agent) {
-	program, err := rules.Compile(agent)
+	compiled, err := program.Compile(agent)
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := &auditor{T: t, state: rules.New(program), copy: rules.New(program), known: map[int]tasks.Task{}, cancelled: map[string]int{}}
-	a.state.Observe = func(e rules.Event, _ rules.Call) {
-		if e.Kind == rules.Changed {
+	a := &auditor{T: t, state: rules.New(compiled), copy: rules.New(compiled), known: map[int]tasks.Task{}, cancelled: map[string]int{}}
+	a.state.Observe = func(e record.Event, _ rules.Call) {
+		if e.Kind == record.Changed {
 			a.checkChange(e.Change)
 		}
 	}
 	before := map[int]tasks.Task{}
-	rulestest.Drive(t, a.state, func(record rules.Record, call rules.Call) {
-		t.Logf("%+v", record)
-		a.checkRights(record, call, before)
+	rulestest.Drive(t, a.state, func(rec record.Record, call rules.Call) {
+		t.Logf("%+v", rec)
+		a.checkRights(rec, call, before)
 		a.checkPlan()
-		a.checkFold(record)
+		a.checkFold(rec)
 		clear(before)
 		for task := range a.state.Board.All() {
 			before[task.ID] = *task
@@ -88,12 +91,12 @@ func (a *auditor) checkChange(c tasks.Change) {
 }
 
 // checkRights holds what an input changed to what its sender may change.
-func (a *auditor) checkRights(record rules.Record, call rules.Call, before map[int]tasks.Task) {
-	if record.Kind == rules.Edited || record.Kind == rules.Started {
+func (a *auditor) checkRights(rec record.Record, call rules.Call, before map[int]tasks.Task) {
+	if rec.Kind == record.Edited || rec.Kind == record.Started {
 		return
 	}
-	corrected := slices.ContainsFunc(record.Events, func(e rules.Event) bool { return e.Kind == rules.Corrected })
-	for _, e := range record.Events {
+	corrected := slices.ContainsFunc(rec.Events, func(e record.Event) bool { return e.Kind == record.Corrected })
+	for _, e := range rec.Events {
 		c, was := e.Change, before[e.Change.ID]
 		ofOwnTask := c.ID == call.Task
 		allowed := true
@@ -101,12 +104,12 @@ func (a *auditor) checkRights(record rules.Record, call rules.Call, before map[i
 		case tasks.Create, tasks.Assign, tasks.Renew, tasks.Waive, tasks.Remove, tasks.Rename, tasks.Regroup:
 			allowed = call.Task == 0
 		case tasks.Submit:
-			allowed = ofOwnTask && call.Seat == rules.Worker
+			allowed = ofOwnTask && call.Seat == record.Role
 		case tasks.Fail:
-			allowed = ofOwnTask || call.Seat == rules.Solo
+			allowed = ofOwnTask || call.Seat == record.Solo
 		case tasks.Complete:
 			validators := a.state.Agent.Roles[was.Role].Validators
-			allowed = call.Seat == rules.Solo || ofOwnTask && (len(validators) == 0 || call.Preset == validators[len(validators)-1])
+			allowed = call.Seat == record.Solo || ofOwnTask && (len(validators) == 0 || call.Preset == validators[len(validators)-1])
 		}
 		rewrites := c.Op == tasks.Remove || c.Op == tasks.Rename || c.Op == tasks.Regroup || c.Op == tasks.Skip && c.Cause == 0
 		_, removedTitle := a.cancelled[c.Title]
@@ -133,11 +136,11 @@ func (a *auditor) checkPlan() {
 		a.Fatalf("%d steps are in progress", counts.Working)
 	case !slices.IsSortedFunc(plan, func(x, y *tasks.Task) int { return strings.Compare(string(x.Origin), string(y.Origin)) }):
 		a.Fatalf("the user's lane is not last")
-	case s.Status == rules.Done && (s.Answer == "" || counts.Open > 0):
+	case s.Status == runtype.Done && (s.Answer == "" || counts.Open > 0):
 		a.Fatalf("the run is done with the answer %q and %d open tasks", s.Answer, counts.Open)
 	}
 	for _, call := range s.Outstanding() {
-		if call.Kind != rules.ModelCall {
+		if call.Kind != record.ModelCall {
 			continue
 		}
 		speakers := ""
@@ -153,13 +156,13 @@ func (a *auditor) checkPlan() {
 }
 
 // checkFold requires that what was stored gives the same run, down to its prompts and turn keys.
-func (a *auditor) checkFold(record rules.Record) {
-	stored, err := record.Encode()
+func (a *auditor) checkFold(rec record.Record) {
+	stored, err := rec.Encode()
 	if err != nil {
 		a.Fatal(err)
 	}
-	if record, err = rules.Decode(stored); err == nil {
-		err = a.copy.Replay(record)
+	if rec, err = record.Decode(stored); err == nil {
+		err = a.copy.Replay(rec)
 	}
 	if err != nil {
 		a.Fatal(err)
@@ -173,9 +176,9 @@ func outlook(s *rules.State) []any {
 	var requests []presets.Request
 	var keys []string
 	for _, call := range s.Outstanding() {
-		if call.Kind == rules.ModelCall {
-			requests, keys = append(requests, s.Request(call)), append(keys, s.Key(call, ""))
+		if call.Kind == record.ModelCall {
+			requests, keys = append(requests, s.Request(call).WithTools(nil)), append(keys, s.Key(call, ""))
 		}
 	}
-	return []any{s.Status, s.Cause, s.Answer, s.Usage, slices.Collect(s.Board.All()), s.Outstanding(), requests, keys}
+	return []any{s.Status, s.Stop(), s.Notes(), s.Remarks(), s.Answer, s.Usage, slices.Collect(s.Board.All()), s.Outstanding(), requests, keys}
 }

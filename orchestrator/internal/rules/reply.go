@@ -1,199 +1,181 @@
 package rules
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/prompt"
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/text"
 	"github.com/baton/baton/parser"
-	"github.com/baton/baton/tasks"
 )
 
-// seatVerbs are the commands of each seat. Any seat may also list and show.
-var seatVerbs = map[Seat][]parser.Verb{
-	Planner:   {parser.Create, parser.Assign, parser.Retry, parser.Skip, parser.Commit, parser.Finish},
-	Worker:    {parser.Done, parser.Fail},
-	Validator: {parser.Approve, parser.Reject},
-}
+// This file reads a model's reply, and hands its commands to the rules of its seat.
 
-// fault is why a reply earns a correction.
-type fault struct {
-	parser.Problem
-	keyed string // stands for any part of the reason that is not baton's own
-}
-
-func problemWith(c parser.Command, format string, args ...any) *fault {
-	return &fault{Problem: parser.Problem{Verb: c.Verb, Source: c.Source, Reason: fmt.Sprintf(format, args...)}}
-}
-
-func (s *State) onReply(w *waking, in Input) {
-	var reading parser.Reading
+func (s *State) onReply(j *job, in record.Input) {
+	c := j.speaker()
+	var f *fault
 	switch {
 	case in.CutOff:
-		reading.Problem = &parser.Problem{Reason: "it was cut off at the token limit, so be briefer"}
-	case len(w.pending) == 0 && s.fitsShape(w, in.Text):
-		reading.Text = strings.TrimSpace(in.Text) // any markup is inside its strings
-	case len(w.pending) == 0:
-		reading = parser.Parse(in.Text)
-	case s.callsTaskToolOnly(w):
-		reading = readTaskCalls(w.pending)
+		f = faultOf(parser.Command{}, "it was cut off at the token limit, so be briefer")
+	case len(c.Pending) == 0:
+		f = s.act(j, s.read(c, in.Text))
+	case c.Form() == prompt.Tool && protocol.OnlyTaskCalls(c.Pending):
+		f = s.act(j, protocol.ReadTaskCalls(c.Pending, in.Text))
+	case c.repeats.exhausted():
+		f = faultOf(parser.Command{}, "no tool may be called now")
 	default:
-		s.runTools(w)
-		return
+		s.runTools(j)
 	}
-	if problem := s.act(w, reading, in.CutOff); problem != nil {
-		s.correct(w, problem)
+	if f != nil {
+		s.correct(j, f)
+	}
+}
+
+// read takes JSON as a whole before it looks for markup, which may be inside its strings.
+func (s *State) read(c *conversation, reply string) parser.Reading {
+	reply = strings.TrimSpace(reply)
+	if reading, ok := s.readJSON(c, reply); ok {
+		return reading
+	}
+	if c.Seat != record.Validator && c.Standard.Shape != nil && strings.ContainsAny(reply, "<[") && c.Standard.Shape.Exact(reply) {
+		return parser.Reading{Text: reply}
+	}
+	reading := parser.Parse(reply)
+	if len(reading.Text) < len(reply) && !reading.StillThinking { // it had reasoning ahead of it
+		if asJSON, ok := s.readJSON(c, reading.Text); ok {
+			return asJSON
+		}
+	}
+	return reading
+}
+
+func (s *State) readJSON(c *conversation, reply string) (parser.Reading, bool) {
+	switch {
+	case s.AsFormat1:
+		return parser.Reading{}, false
+	case c.Seat == record.Validator:
+		return protocol.ReadVerdict(reply)
+	case c.heldToSchema():
+		return c.dialect().ReadJSON(reply)
+	default:
+		return parser.Reading{}, false
 	}
 }
 
 // act applies a reply whole, or changes nothing and returns its fault.
-func (s *State) act(w *waking, reading parser.Reading, cutOff bool) *fault {
+func (s *State) act(j *job, reading parser.Reading) *fault {
+	c := j.speaker()
+	c.prose = max(c.prose, reading.Outside)
+	if f := s.faultInFormat1(reading); f != nil {
+		return f
+	}
 	switch {
-	case cutOff || reading.StillThinking:
-		return &fault{Problem: *reading.Problem}
-	case w.seat == Solo:
-		return s.soloAnswers(w, reading.Text)
-	case s.isBareResult(w, reading):
-		return s.submit(w, parser.Command{Verb: parser.Done, Text: reading.Text})
+	case reading.StillThinking:
+		return faultIn(*reading.Problem)
+	case reading.Text == "" && len(reading.Commands) == 0 && reading.Problem == nil && c.Seat != record.Planner:
+		return emptyReply()
+	case c.Form() == prompt.Bare && !c.reportsByCommand(reading):
+		return s.takeBare(j, reading.Text)
 	case reading.Problem != nil:
-		return &fault{Problem: *reading.Problem}
+		return faultIn(*reading.Problem)
 	}
 	var actions, queries []parser.Command
-	for _, c := range reading.Commands {
+	for _, command := range reading.Commands {
 		switch {
-		case c.Verb == parser.List || c.Verb == parser.Show:
-			queries = append(queries, c)
-		case slices.Contains(seatVerbs[w.seat], c.Verb):
-			actions = append(actions, c)
+		case command.Verb == parser.List || command.Verb == parser.Show:
+			queries = append(queries, command)
+		case !slices.Contains(seatVerbs[c.Seat], command.Verb) && (command.Verb != parser.Ask || !c.MayAsk):
+			return faultOf(command, "a %s cannot use this command", seatNames[c.Seat])
+		case command.Verb != parser.Create && command.Verb != parser.Approve && !s.AsFormat1 && protocol.OnlyPoints(command.Text, c.prose):
+			return faultOf(command, "only what stands inside the command is kept, and that only points at other text; put the whole text inside")
 		default:
-			return problemWith(c, "a %s cannot use this command", seatNames[w.seat])
+			actions = append(actions, command)
 		}
 	}
 	switch {
 	case len(queries) > 0 && !slices.ContainsFunc(actions, func(c parser.Command) bool { return !c.Verb.Passive() }):
-		return s.answerQueries(w, queries)
-	case w.seat == Planner:
-		return s.plannerActs(w, actions, reading.Text)
+		return s.answerQueries(j, queries)
+	case slices.ContainsFunc(actions, func(c parser.Command) bool { return c.Verb == parser.Ask }):
+		return s.askUser(j, actions)
+	case c.Seat == record.Planner:
+		return s.plan(j, actions, reading.Text)
 	default:
-		return s.reports(w, actions)
+		return s.report(j, actions)
 	}
 }
 
-// repliesBare reports whether a preset is asked for its result alone, with no command round it.
-func (s *State) repliesBare(w *waking) bool {
-	protocol := w.preset.Protocol
-	return w.seat == Solo || w.seat == Worker &&
-		(protocol == config.ProtocolPlain || protocol == config.ProtocolTags && s.roleOf(w.task).shape != nil)
-}
-
-// isBareResult also lets a typed role report with a command, as it must in order to fail.
-func (s *State) isBareResult(w *waking, reading parser.Reading) bool {
-	if !s.repliesBare(w) {
-		return false
+// reportsByCommand tells whether a preset that is asked for its result alone has given a command
+// instead. A typed role must, in order to fail. To any other, markup is text, but for a question.
+func (c *conversation) reportsByCommand(reading parser.Reading) bool {
+	if c.Seat == record.Role && c.Preset.Protocol != config.ProtocolPlain {
+		return len(reading.Commands) > 0 || reading.Problem != nil
 	}
-	return w.preset.Protocol == config.ProtocolPlain || len(reading.Commands) == 0 && reading.Problem == nil || s.fitsShape(w, reading.Text)
+	return c.MayAsk && len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Ask &&
+		strings.HasSuffix(reading.Text, reading.Commands[0].Source)
 }
 
-// fitsShape reports a text that is, as it stands, the typed result or answer that is asked for.
-func (s *State) fitsShape(w *waking, text string) bool {
-	shape := s.standardOf(w.task).shape
-	if shape == nil || w.seat == Validator || !strings.ContainsAny(text, "<[") {
-		return false // without markup, reading it changes nothing
+// takeBare takes a reply that is a result or an answer as a whole.
+func (s *State) takeBare(j *job, reply string) *fault {
+	c := j.speaker()
+	if f := s.writtenCall(c, reply); f != nil {
+		return f
 	}
-	_, err := shape.Conform(strings.TrimSpace(text))
-	return err == nil
+	if c.Seat == record.Solo {
+		return s.soloAnswers(j, reply)
+	}
+	return s.submit(j, parser.Command{Verb: parser.Done, Text: reply})
 }
 
-func (s *State) answerQueries(w *waking, queries []parser.Command) *fault {
-	if w.seat == Planner && w.nextID != s.Board.NextID() {
-		s.wakeAfresh() // the ids that it was told no longer hold
+// writtenCall is the fault of a reply that would pass for a result, and is a tool call.
+func (s *State) writtenCall(c *conversation, reply string) *fault {
+	hasTools, shape := c.Preset.HasTools || len(boardTools(c)) > 0, c.Standard.Shape
+	if !hasTools || s.AsFormat1 || !protocol.IsWrittenCall(reply) || shape != nil && shape.Exact(reply) {
 		return nil
 	}
-	answer := Event{Kind: Told, Task: w.task}
+	return faultOf(parser.Command{}, "it is a tool call written as text, so nothing was called; make a real call of the tool if you still need it")
+}
+
+func emptyReply() *fault { return faultOf(parser.Command{}, "it is empty, or holds only reasoning") }
+
+func (s *State) answerQueries(j *job, queries []parser.Command) *fault {
+	if j.speaker().Seat == record.Planner && j.nextID != s.Board.NextID() {
+		s.planAfresh() // the ids that it was told no longer hold
+		return nil
+	}
+	answer := record.Event{Kind: record.Told, Task: j.task}
 	for _, q := range queries {
 		if q.Verb == parser.List {
-			list, ok := s.list(q.Text)
+			list, ok := protocol.List(&s.Board, q.Text)
 			if !ok {
-				return problemWith(q, "a list takes nothing, all or failed")
+				return faultOf(q, "a list takes nothing, all or failed")
 			}
-			answer.Text = joinText(answer.Text, list)
+			answer.Text = text.Paragraphs(answer.Text, list)
 			continue
 		}
-		id := w.task
+		id := j.task
 		if q.HasID {
 			id = q.ID
 		}
 		if s.Board.Get(id) == nil {
-			return problemWith(q, "it must name a task of the plan")
+			return faultOf(q, "it must name a task of the plan")
 		}
 		answer.Show = append(answer.Show, id)
 	}
-	s.askAgain(w, answer)
+	s.callAgain(j, answer)
 	return nil
 }
 
-func (s *State) list(filter string) (string, bool) {
-	if filter == "" || filter == "active" || filter == "open" {
-		return s.Board.ActiveList(), true
-	}
-	var picked []*tasks.Task
-	status, isStatus := statusWords[filter]
-	if filter == string(tasks.Validating) {
-		status, isStatus = tasks.Validating, true
-	}
-	for t := range s.Board.All() {
-		if filter == "all" || t.Status == status {
-			picked = append(picked, t)
-		}
-	}
-	return tasks.List(slices.Values(picked), len(picked)), filter == "all" || isStatus
+// blanks name the text of each command.
+var blanks = map[parser.Verb]string{
+	parser.Create: "title", parser.Finish: "answer", parser.Done: "result", parser.Fail: "reason", parser.Reject: "feedback",
+	parser.Ask: "question",
 }
 
-// askAgain sends a preset a further message, unless its waking has used up its steps.
-func (s *State) askAgain(w *waking, message Event) {
-	if w.steps >= s.Limits.Steps {
-		s.breakDown(w, fmt.Sprintf("reached the limit of %d steps without finishing", s.Limits.Steps))
-		return
-	}
-	s.emit(message)
-}
-
-func (s *State) correct(w *waking, p *fault) {
-	what := p.Reason
-	if p.Source != "" {
-		what = fmt.Sprintf("in %q: %s", shorten(p.Source, 160), p.Reason)
-	}
-	if w.corrections >= *s.Limits.Corrections {
-		s.breakDown(w, fmt.Sprintf("gave no valid reply within the limit of %d corrections: %s", *s.Limits.Corrections, what))
-		return
-	}
-	s.askAgain(w, Event{Kind: Corrected, Task: w.task, Keyed: p.keyed, Text: fmt.Sprintf(
-		"Your reply was not accepted, and changed nothing. The fault: %s.\n%s",
-		strings.TrimRight(what, ". \n"), s.prompting(w, p.Verb))})
-}
-
-// breakDown deals with a preset that will not act. Silence is never approval.
-func (s *State) breakDown(w *waking, what string) {
-	cause := fmt.Sprintf("%s %q %s", seatNames[w.seat], w.preset.name, what)
-	switch w.seat {
-	case Worker:
-		s.failAttempt(w.task, cause, "broke down")
-	case Validator:
-		s.emit(Event{Kind: Stalled, Task: w.task, Text: fmt.Sprintf("on task %d, %s", w.task, cause)})
-	default:
-		s.end(Failed, cause)
-	}
-}
-
-// onRefusal deals with a fault of the request itself, which trying again would not mend.
-func (s *State) onRefusal(w *waking, cause string) {
-	cause = fmt.Sprintf("%s %q: %s", seatNames[w.seat], w.preset.name, cmp.Or(cause, "the request was refused"))
-	if w.task == 0 {
-		s.end(Failed, cause)
-		return
-	}
-	s.emit(Event{Change: tasks.Change{Op: tasks.Fail, ID: w.task, Text: cause}, Keyed: "refused"})
-	s.giveUp(w.task)
+// isBlank reports a command with no text, or with a placeholder for one.
+func isBlank(c parser.Command) bool {
+	body := strings.Trim(c.Text, prompt.Dots+". \t\r\n")
+	return body == "" || strings.EqualFold(body, "<"+blanks[c.Verb]+">")
 }

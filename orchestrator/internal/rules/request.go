@@ -4,90 +4,108 @@ import (
 	"slices"
 
 	"github.com/baton/baton/config"
-	"github.com/baton/baton/parser"
+	"github.com/baton/baton/orchestrator/internal/prompt"
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/presets"
-	"github.com/baton/baton/tasks"
 )
 
-// Fill returns the values of the placeholders for an outstanding call.
-func (s *State) Fill(c Call) func(string) string { return s.values(s.wakings[c.Task]) }
+// This file builds model calls, and says what may be in their replies.
 
-// Request builds an outstanding model call. The caller adds the preset's own tools.
-func (s *State) Request(c Call) presets.Request {
-	w := s.wakings[c.Task]
-	request := presets.Request{
-		Preset: c.Preset, Task: c.Task, System: w.system.String(), Messages: w.allMessages(), Tools: s.boardTools(w),
-	}
-	if shape := s.standardOf(w.task).shape; shape != nil && s.repliesBare(w) {
-		request.Schema = shape.Schema
-	} else if w.preset.Protocol == config.ProtocolTags && w.seat != Solo {
-		request.Legal = s.legal(w)
-	}
-	return request
+// Key is the turn key of an outstanding model call. Fallback names the model that answered, unless
+// the call's own did.
+func (s *State) Key(c Call, fallback string) string {
+	return s.scene.Key(&s.jobs[c.Task].speaker().Conversation, fallback)
 }
 
-// legal lists the commands that would be accepted from a preset, and that could be of use to it.
-func (s *State) legal(w *waking) *presets.Legal {
-	legal := &presets.Legal{}
-	allow := func(verb parser.Verb, ids ...int) {
-		legal.Forms = append(legal.Forms, presets.Form{Verb: string(verb), IDs: ids})
-	}
-	if len(w.leftOut) > 0 {
-		allow(parser.Show, w.leftOut...)
-	}
-	if w.seat != Planner {
-		for _, verb := range seatVerbs[w.seat] {
-			allow(verb, w.task)
+// Values returns the placeholders as an outstanding call's preset sees them.
+func (s *State) Values(c Call) func(string) string {
+	return s.scene.Values(&s.jobs[c.Task].speaker().Conversation)
+}
+
+// Request builds an outstanding model call.
+func (s *State) Request(call Call) Request {
+	j := s.jobs[call.Task]
+	c := j.speaker()
+	r := Request{Request: presets.Request{Preset: call.Preset, Task: call.Task, System: c.System(), Messages: c.Messages(), Tools: boardTools(c)}}
+	switch form := c.Form(); {
+	case form == prompt.Bare && c.Standard.Shape != nil:
+		r.Schema = c.Standard.Shape.Schema
+	case form != prompt.Bare:
+		legal := s.legal(j)
+		if form != prompt.Tool {
+			r.Legal = legal
 		}
-		return legal
-	}
-	legal.Roles, legal.NextID, legal.Room = s.roleNames, w.nextID, s.Limits.Tasks-s.work.planned
-	if s.work.rounds < s.Limits.Rounds {
-		recent := s.recentTasks(w.nextID)
-		if legal.Room > 0 {
-			allow(parser.Create, idsWhere(recent, (*tasks.Task).Awaitable)...)
-		}
-		for _, edit := range plannerEdits {
-			if ids := idsWhere(recent, edit.suits); len(ids) > 0 {
-				allow(edit.verb, ids...)
-			}
+		if c.heldToSchema() {
+			r.Schema, r.Fitted = c.dialect().Schema(legal), true
 		}
 	}
+	r.withhold = s.withholdsTools(c, c.corrections)
+	r.keepsBoard = c.Form() == prompt.Tool && c.repeats.exhausted()
+	return r
+}
+
+// Request is a model call that lacks only the preset's own tools.
+type Request struct {
+	presets.Request
+	withhold, keepsBoard bool
+}
+
+// WithTools completes the request.
+func (r Request) WithTools(own []presets.Tool) presets.Request {
+	all := append(r.Tools[:len(r.Tools):len(r.Tools)], own...)
 	switch {
-	case s.untouched() && len(s.Chat) == 0 && len(legal.Forms) > 0:
-		// Offered the chance, a small model finishes at once, and no role or validator ever runs.
-	case s.Board.Counts().Open == 0:
-		allow(parser.Finish)
-	case s.canGoOn() || len(legal.Forms) == 0:
-		allow(parser.Commit)
+	case !r.withhold:
+		r.Tools = all
+	case r.keepsBoard: // it reports through one
+		r.Withheld = own
+	default:
+		r.Tools, r.Withheld = nil, all
 	}
-	return legal
-}
-
-var plannerEdits = []struct {
-	verb  parser.Verb
-	suits func(*tasks.Task) bool
-}{
-	{parser.Assign, func(t *tasks.Task) bool { return t.Status == tasks.Pending && t.Role == "" }},
-	{parser.Retry, (*tasks.Task).Retriable},
-	{parser.Skip, func(t *tasks.Task) bool {
-		return t.Status == tasks.Pending && t.Origin == tasks.FromAgent || t.Status == tasks.Failed && !t.Waived
-	}},
-}
-
-// recentTasks picks the tasks below an id that a planner is likely to name: the first open ones,
-// the failed ones and the newest outcomes.
-func (s *State) recentTasks(below int) []*tasks.Task {
-	recent := slices.Concat(firstOf(s.Board.Active()), firstOf(s.Board.Blockers()), firstOf(s.Board.OutcomesBefore(below)))
-	return slices.DeleteFunc(byID(recent), func(t *tasks.Task) bool { return t.ID >= below })
-}
-
-func idsWhere(list []*tasks.Task, holds func(*tasks.Task) bool) []int {
-	var ids []int
-	for _, t := range list {
-		if holds(t) {
-			ids = append(ids, t.ID)
-		}
+	if len(r.Tools) > 0 {
+		r.Legal = nil // a grammar of bracket commands would leave no way to call them
 	}
-	return ids
+	return r.Request
+}
+
+// heldToSchema reports that the reply is to be JSON of what is legal, where the server can see to that.
+// A role's result is often long text, which only a server that does so from the start writes as JSON.
+func (c *conversation) heldToSchema() bool {
+	form := c.Form()
+	return form == prompt.JSON || c.corrected && form != prompt.Bare && c.Seat != record.Role
+}
+
+func (c *conversation) dialect() protocol.Dialect {
+	d := protocol.Dialect{Local: c.Model.Local}
+	if shape := c.Standard.Shape; c.Seat == record.Planner && shape.Outline() != "" {
+		d.Answer = shape.Schema
+	}
+	return d
+}
+
+// withholdsTools reports a call that offers no tools, after so many corrections in a row. Most servers
+// take no schema beside tools, so the last correction goes without them.
+func (s *State) withholdsTools(c *conversation, corrections int) bool {
+	last := corrections > 0 && corrections >= min(2, *s.Limits.Corrections)
+	return c.repeats.exhausted() || last && (c.Seat == record.Planner || c.Seat == record.Validator)
+}
+
+// boardTools are the tools of a preset that the rules carry out themselves.
+func boardTools(c *conversation) []presets.Tool {
+	switch p := c.Preset; {
+	case c.Form() == prompt.Tool:
+		return []presets.Tool{protocol.TaskTool(c.Seat, c.MayAsk)}
+	case c.Seat != record.Solo:
+		return nil
+	case slices.Contains(p.Tools, config.Todo):
+		return protocol.PlanTools()[1:]
+	case p.PlanTool == nil || *p.PlanTool:
+		return protocol.PlanTools()[:1]
+	default:
+		return nil
+	}
+}
+
+func isBoardTool(c *conversation, name string) bool {
+	return slices.ContainsFunc(boardTools(c), func(t presets.Tool) bool { return t.Name == name })
 }

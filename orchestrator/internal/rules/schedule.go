@@ -1,35 +1,40 @@
 package rules
 
 import (
-	"fmt"
-
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/tasks"
 )
 
-// settle starts whatever can start, and wakes the planner or ends the run when nothing can.
-func (s *State) settle() {
-	if s.Status != Running || !s.work.begun || s.wakings[0] != nil {
+// schedule starts whatever job can start, or ends the run when none can. No task starts while the
+// planner has a job, or while any task is unapproved.
+func (s *State) schedule() {
+	if s.Status != runtype.Running || !s.goal.begun || s.jobs[0] != nil {
 		return
 	}
 	if s.Agent.Solo() {
-		s.emit(Event{Kind: Woke, Seat: Solo})
+		s.brief(record.Event{Seat: record.Solo})
 		return
 	}
-	for !s.work.summoned && s.Board.Counts().Working-s.awaitingPerson < s.Limits.ParallelTasks {
+	if !s.goal.plannerDue && s.Board.NeedsApproval() {
+		s.askForApproval()
+		return
+	}
+	for !s.goal.plannerDue && s.Board.Counts().Working-s.calls.freeSlots < s.Limits.ParallelTasks {
 		t := s.nextReady()
 		if t == nil {
 			break
 		}
 		s.change(tasks.Change{Op: tasks.Start, ID: t.ID})
-		s.emit(Event{Kind: Woke, Seat: Worker, Task: t.ID})
+		s.briefRole(s.jobs[t.ID])
 	}
 	switch {
-	case !s.work.summoned && s.Board.Counts().Working > 0:
+	case !s.goal.plannerDue && s.Board.Counts().Working > 0:
 	case s.Agent.Planner != "":
-		s.emit(Event{Kind: Woke, Seat: Planner})
+		s.brief(record.Event{Seat: record.Planner})
 	default:
 		answer := ""
-		if last := s.Board.Get(s.work.lastFixed); last != nil && last.Status == tasks.Done {
+		if last := s.Board.Get(s.goal.lastFixed); last != nil && last.Status == tasks.Done {
 			answer = last.Result
 		}
 		s.conclude(answer)
@@ -37,46 +42,17 @@ func (s *State) settle() {
 }
 
 func (s *State) nextReady() *tasks.Task {
-	return s.Board.NextReady(func(role string) bool { return s.exclusive == 0 || !s.roles[role].exclusive })
+	return s.Board.NextReady(func(role string) bool { return s.exclusive == 0 || !s.Roles[role].Exclusive })
 }
 
-// canGoOn reports whether any task is under way or can start.
-func (s *State) canGoOn() bool { return s.Board.Counts().Working > 0 || s.nextReady() != nil }
-
-// conclude ends the run with an answer, which may be empty.
-func (s *State) conclude(answer string) {
-	if answer != "" {
-		s.emit(Event{Kind: Answered, Text: answer})
-	}
-	var failed []*tasks.Task
-	for _, id := range s.work.failed {
-		if t := s.Board.Get(id); t != nil && t.Status == tasks.Failed && (!t.Allowed || answer == "") {
-			failed = append(failed, t)
-		}
-	}
-	switch failed = byID(failed); {
-	case len(failed) > 0:
-		cause := fmt.Sprintf("task %d (%s) failed: %s", failed[0].ID, headline(failed[0].Title), shorten(failed[0].Note, 4000))
-		if len(failed) > 1 {
-			cause += fmt.Sprintf(" (and %d more failed)", len(failed)-1)
-		}
-		s.end(Failed, cause)
-	case answer == "":
-		s.end(Failed, "there is no answer, because the last task was not done")
-	default:
-		s.end(Done, "")
-	}
+// canGoOn reports whether any task is under way, can start, or waits only for approval.
+func (s *State) canGoOn() bool {
+	return s.Board.Counts().Working > 0 || s.Board.NeedsApproval() || s.nextReady() != nil
 }
 
-// end puts work under way back. A result under review keeps its place, in case the run is reopened.
-func (s *State) end(status Status, cause string) {
-	if s.wakings[0] != nil {
-		s.emit(Event{Kind: Rested})
+// callPlanner has a round begin as soon as no other is under way.
+func (s *State) callPlanner() {
+	if s.Agent.Planner != "" && !s.goal.plannerDue {
+		s.emit(record.Event{Kind: record.PlannerDue})
 	}
-	for t := range s.Board.Working() {
-		if t.Status == tasks.InProgress {
-			s.change(tasks.Change{Op: tasks.PutBack, ID: t.ID})
-		}
-	}
-	s.become(status, cause)
 }

@@ -1,156 +1,98 @@
+// Package rules is baton's pure core: it decides what each input means for a run, and which calls
+// come next. It does no I/O and reads no clock, so the same inputs always give the same events.
+//
+// State.Step takes an input and returns a record of the events decided. State.Replay folds a stored
+// record without deciding again. State.Next lists the calls whose outcomes are the next inputs.
+//
+// All work is done in jobs: a task, a planning round or the answer. Each is produced by a preset, goes
+// through the stages of its standard, and is then accepted or rejected. A job waits for one call at a time.
 package rules
 
 import (
+	"maps"
+
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/prompt"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/tasks"
 )
 
-// Status is where a run stands. The values are stored.
-type Status string
-
-// The statuses of a run.
-const (
-	Running   Status = "running"
-	Paused    Status = "paused"
-	Done      Status = "done"
-	Failed    Status = "failed"
-	Cancelled Status = "cancelled"
-)
-
-// Over reports whether the run has ended.
-func (s Status) Over() bool { return s == Done || s == Failed || s == Cancelled }
-
-// Usage sums up the replies of a run. Reused replies count nowhere else.
-type Usage struct {
-	Calls        int     `json:"calls"`
-	Reused       int     `json:"reused"`
-	InputTokens  int     `json:"input_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	Cost         float64 `json:"cost"`
-}
-
-// Exchange is one ask of a chat, and its answer if it got one.
-type Exchange struct {
-	Ask    string `json:"ask"`
-	Answer string `json:"answer"`
-}
-
 // State is a run, folded from its records. Only applying them changes it, so its exported fields
-// are for reading.
+// are for reading, except where they say otherwise.
 type State struct {
-	*Program
-	Start  Start
-	Status Status
-	Cause  string // of a pause or a failure
+	*program.Program
+	Start  record.Start
+	Status runtype.Status
 	Answer string
-	Usage  Usage
+	Usage  runtype.Usage
 	Limits config.Limits
 	Board  tasks.Board
-	Chat   []Exchange
 
 	// Observe, when set, is called after each event is applied. The call is the one that the event
 	// issues or, for a tool's result, answers.
-	Observe func(Event, Call)
-	// Unspoken saves the work of writing prompts, for a state that is only folded and read.
-	Unspoken bool
+	Observe func(record.Event, Call)
+	// SkipPrompts may be set for a state that is only folded and read.
+	SkipPrompts bool
+	// AsFormat1 may be set to play a transcript that the rules of format 1 recorded. See format1.go.
+	AsFormat1 bool
 
-	inputs map[string]string // by presets.InputKey, defaults included
-	input  Input             // the one being applied
-	events []Event           // decided on it so far
+	input  record.Input   // the one being applied
+	events []record.Event // decided on it so far
 
-	work    assignment
-	wakings map[int]*waking // by task, and 0 for the planner
-	due     []dueCall       // issued and not yet handed out by Next
-	serial  int             // of the last call issued
-	asked   map[string]int  // model calls issued, by preset
-	seen    map[string]int  // replies, by their turn key less its occurrence
-	// neutral maps a text that holds the clock, the run id or baton's wording to what turn keys see of it.
-	neutral map[string]string
+	scene   prompt.Scene
+	goal    goal
+	jobs    map[int]*job // by task, and 0 for the planning round or the answer
+	calls   callLog
+	results resultLog
+	stop    *runtype.Stop
+	// ending is how the run last ended. It is kept while an edit has reopened the run and nothing has run since.
+	ending *ending
 
-	awaitingPerson int // wakings of tasks, which hold no slot meanwhile
-	exclusive      int // tasks under way that can change the workspace
-	stalled        map[int]string
-}
-
-// assignment is the work on one goal: a whole run, or one ask of a chat.
-type assignment struct {
-	begun     bool
-	goal      string
-	group     string // for tasks that name none
-	firstID   int    // of its tasks
-	lastFixed int    // the task whose result is the answer when there is no planner
-
-	rounds     int
-	planned    int // tasks that the planner created
-	created    map[signature]int
-	dropped    []*tasks.Task // by the user
-	summoned   bool
-	progressed bool // a task has ended
-	objection  string
-	failed     []int // tasks that failed an attempt; those of an earlier ask do not fail this one
-	news       []int // tasks that ended since the planner was last woken
-}
-
-// signature is what makes two tasks the same.
-type signature struct{ title, role, description string }
-
-// Seat is the part that a preset plays while it is awake. The values are stored.
-type Seat string
-
-// The seats.
-const (
-	Planner   Seat = "planner"
-	Solo      Seat = "solo"
-	Worker    Seat = "role"
-	Validator Seat = "validator"
-)
-
-// waking is a preset's conversation from being woken until it has acted. A task's waking lasts
-// through the checks and verdicts that follow, until another preset is woken for it.
-type waking struct {
-	task   int
-	seat   Seat
-	preset *preset
-	at     int64
-	stage  int
-
-	awaits  CallKind // empty when no call is outstanding
-	serial  int      // of that call
-	ordinal int      // among its preset's model calls
-	begun   bool     // the run has been running since that call was issued
-
-	conversation
-	pending     []presets.ToolCall // of the last reply, not yet answered
-	steps       int
-	corrections int // in a row
-	badCall     presets.ToolCall
-	badCalls    int // how often in a row badCall has failed
-	reminded    bool
-	leftOut     []int    // results that it may want to fetch
-	evidence    []string // what command checks printed
-
-	// For the planner.
-	nextID int    // as it was told
-	stale  bool   // someone else has changed the board since
-	draft  string // the answer being checked
+	exclusive int // tasks under way that can change the workspace
 }
 
 // New returns the state of a run that has yet to take its Started input.
-func New(program *Program) *State {
-	return &State{
-		Program: program, Limits: program.Agent.Limits,
-		wakings: map[int]*waking{}, asked: map[string]int{}, seen: map[string]int{},
-	}
+func New(compiled *program.Program) *State {
+	s := &State{Program: compiled, Limits: compiled.Agent.Limits, jobs: map[int]*job{}}
+	s.scene.Program, s.scene.Board = compiled, &s.Board
+	return s
 }
 
-// roleOf returns the role of a task that has one.
-func (s *State) roleOf(task int) *role { return s.roles[s.Board.Get(task).Role] }
+// Goal is what the run is working on: the agent's goal with its inputs filled in, or a chat's ask.
+func (s *State) Goal() string { return s.scene.Goal }
 
-// standardOf is what the result of a task, or for 0 the answer, is held to.
-func (s *State) standardOf(task int) standard {
-	if task == 0 {
-		return s.answer
+// Chat holds the asks and answers of a conversation.
+func (s *State) Chat() []runtype.Exchange { return s.scene.Chat }
+
+// Remarks are the replies to the user on the goal at hand that are not its answer.
+func (s *State) Remarks() []string { return s.goal.remarks }
+
+// Notes say what was left out, shortened or estimated on the goal at hand.
+func (s *State) Notes() []runtype.Note { return s.goal.notes }
+
+// Unasked reports a chat that has had no message, such as a board that outside agents keep.
+func (s *State) Unasked() bool { return !s.goal.begun }
+
+// Inputs returns the run's inputs over the agent's defaults, under the names they were given by.
+func (s *State) Inputs() map[string]string {
+	inputs := make(map[string]string, len(s.Start.Inputs)+len(s.Agent.Inputs))
+	maps.Copy(inputs, s.Start.Inputs)
+	for name, value := range s.Agent.Inputs {
+		if _, overridden := s.givenInput(name); !overridden {
+			inputs[name] = value
+		}
 	}
-	return s.roleOf(task).standard
+	return inputs
+}
+
+func (s *State) givenInput(name string) (value string, given bool) {
+	for other, value := range s.Start.Inputs {
+		if presets.InputKey(other) == presets.InputKey(name) {
+			return value, true
+		}
+	}
+	return "", false
 }

@@ -3,42 +3,40 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/tasks"
 )
 
 // Step decides what an input means, and applies it. An error means that the input was refused, and
 // that nothing has changed. The record must be saved before anything acts on the new state, unless
 // it is Trivial.
-func (s *State) Step(in Input) (Record, error) {
-	if in.Kind == Replied {
+func (s *State) Step(in record.Input) (record.Record, error) {
+	if in.Kind == record.Replied {
 		s.stamp(&in)
 	}
-	if in.Kind == Resuming && s.Status.Over() || in.Kind == Pausing && s.Status != Running {
-		return Record{}, fmt.Errorf("the run is %s", s.Status)
+	if in.Kind == record.Resuming && s.Status.Over() || in.Kind == record.Pausing && s.Status != runtype.Running {
+		return record.Record{}, fmt.Errorf("the run is %s", s.Status)
 	}
 	if err := s.take(in); err != nil {
-		return Record{}, err
+		return record.Record{}, err
 	}
-	s.events = make([]Event, 0, 4)
+	s.events = make([]record.Event, 0, 4)
 	said, err := s.decide(in)
 	if err != nil {
-		return Record{}, err
+		return record.Record{}, err
 	}
-	s.settle()
-	return Record{Input: in, Events: s.events, Said: said}, nil
+	s.schedule()
+	return record.Record{Input: in, Events: s.events, Said: said}, nil
 }
 
-// Trivial reports a record that changed nothing, such as a look at the plan.
-func (r Record) Trivial() bool { return r.Kind == Edited && len(r.Events) == 0 }
-
 // stamp gives a reply its turn key, and an id to each tool call that came without.
-func (s *State) stamp(in *Input) {
+func (s *State) stamp(in *record.Input) {
 	call, ok := s.CallFor(in.Task)
-	if !ok {
+	if !ok || call.Kind != record.ModelCall {
 		return
 	}
 	in.Key, in.ToolCalls = s.Key(call, in.Fallback), slices.Clone(in.ToolCalls)
@@ -49,27 +47,29 @@ func (s *State) stamp(in *Input) {
 	}
 }
 
-func (s *State) decide(in Input) (said string, err error) {
-	w := s.wakings[in.Task]
+func (s *State) decide(in record.Input) (said string, err error) {
+	j := s.jobs[in.Task]
+	s.noteInput(j, in)
 	switch in.Kind {
-	case Started:
+	case record.Started:
 		s.start(*in.Start)
-	case Replied:
-		s.onReply(w, in)
-	case Refused:
-		s.onRefusal(w, in.Text)
-	case ToolRan:
-		s.emit(Event{Kind: Returned, Task: w.task, Text: in.Text, Failed: in.Failed})
-		s.runTools(w)
-	case Exited:
-		s.onExit(w, in)
-	case Checked:
-		s.onCheck(w, in)
-	case Pausing:
-		s.become(Paused, in.Text)
-	case Resuming:
+	case record.Submitted: // taking it was all
+	case record.Replied:
+		s.onReply(j, in)
+	case record.Refused:
+		s.onRefusal(j, in)
+	case record.ToolRan:
+		s.emit(record.Event{Kind: record.Returned, Task: j.task, Text: in.Text, Failed: in.Failed})
+		s.runTools(j)
+	case record.Exited:
+		s.onExit(j, in)
+	case record.Checked:
+		s.onCheck(j, in)
+	case record.Pausing:
+		s.pause(in.Stop)
+	case record.Resuming:
 		s.resume()
-	case Edited:
+	case record.Edited:
 		if in.Edit == nil {
 			return "", errors.New("the edit is empty")
 		}
@@ -81,7 +81,7 @@ func (s *State) decide(in Input) (said string, err error) {
 }
 
 // emit applies a decided event at once, so that the next decision builds on it.
-func (s *State) emit(e Event) {
+func (s *State) emit(e record.Event) {
 	if err := s.apply(e); err != nil {
 		panic(fmt.Sprintf("the rules decided on an impossible event %+v: %v", e, err))
 	}
@@ -90,7 +90,7 @@ func (s *State) emit(e Event) {
 
 func (s *State) change(changes ...tasks.Change) {
 	for _, c := range changes {
-		s.emit(Event{Change: c})
+		s.emit(record.Event{Change: c})
 	}
 }
 
@@ -101,51 +101,23 @@ func (s *State) editBoard(actor tasks.Actor, edit func(*tasks.Draft) error) erro
 	return err
 }
 
-func (s *State) become(status Status, cause string) {
-	s.emit(Event{Kind: Became, Status: status, Text: cause})
-}
-
-func (s *State) start(start Start) {
+func (s *State) start(start record.Start) {
 	switch {
 	case start.Chat:
-		s.become(Paused, "it only holds a plan")
+		s.pauseReady("it only holds a plan")
 		return
 	case start.Held:
-		s.become(Paused, "it has not started")
+		s.pauseReady("it has not started")
 	default:
-		s.become(Running, "")
+		s.become(runtype.Running, nil)
 	}
 	s.begin("")
 }
 
-// begin starts work on the agent's goal, or on an ask, with the fixed tasks on the board.
-func (s *State) begin(ask string) {
-	s.emit(Event{Kind: Began, Text: ask})
-	offset := s.Board.NextID() - 1
-	for i, t := range s.Agent.Tasks {
-		after := slices.Clone(t.After)
-		for j := range after {
-			after[j] += offset
-		}
-		slices.Sort(after)
-		role, _ := s.findRole(t.Role) // config has checked it
-		s.change(tasks.Change{
-			Op: tasks.Create, ID: s.Board.NextID(), Role: role, Group: s.groupOr(s.fixed[i].group.Fill(s.values(nil))), After: slices.Compact(after),
-			Title: s.fillOnce(s.fixed[i].title), Text: s.fillOnce(s.fixed[i].description),
-		})
-	}
-}
-
-func (s *State) groupOr(group string) string {
-	if group == "" {
-		return s.work.group
-	}
-	return group
-}
-
+// resume also asks each validator again that gave no verdict.
 func (s *State) resume() {
-	s.become(Running, "")
-	for _, task := range slices.Sorted(maps.Keys(s.stalled)) {
-		s.review(task, s.wakings[task].stage)
+	s.become(runtype.Running, nil)
+	for _, j := range s.stalledJobs() {
+		s.review(j, j.stage)
 	}
 }

@@ -2,77 +2,68 @@ package rules
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/baton/baton/presets"
+	"github.com/baton/baton/orchestrator/internal/record"
 )
 
 // answers says which call each kind of input is the outcome of.
-var answers = map[InputKind]CallKind{
-	Replied: ModelCall, Refused: ModelCall, ToolRan: ToolCall, Exited: CommandCall, Checked: CheckCall,
+var answers = map[record.InputKind]record.CallKind{
+	record.Replied: record.ModelCall, record.Refused: record.ModelCall, record.ToolRan: record.ToolCall,
+	record.Exited: record.CommandCall, record.Checked: record.CheckCall,
 }
 
 // take notes the facts that an input carries whatever is decided on it. An input that does not
 // fit the run changes nothing.
-func (s *State) take(in Input) error {
-	if (in.Kind == Started && in.Start != nil) != (s.Status == "") {
+func (s *State) take(in record.Input) error {
+	if (in.Kind == record.Started && in.Start != nil) != (s.Status == "") {
 		return fmt.Errorf("a run starts once and first, but this input is %q", in.Kind)
 	}
-	w := s.wakings[in.Task]
+	j := s.jobs[in.Task]
 	if kind, isOutcome := answers[in.Kind]; isOutcome {
-		if w == nil || w.awaits != kind {
+		if j == nil || j.call.kind != kind {
 			return fmt.Errorf("task %d awaits no %s call", in.Task, kind)
 		}
-		s.await(w, "")
+		s.await(j, "")
 	}
 	switch in.Kind {
-	case Started:
-		s.takeStart(*in.Start)
-	case Resuming:
+	case record.Started:
+		s.Start, s.scene.Run = *in.Start, in.Start.Run
+		s.scene.SetInputs(in.Start.Inputs)
+	case record.Submitted:
+		if j == nil || !j.call.isDue() || in.Text == "" {
+			return fmt.Errorf("task %d has no call to submit under the receipt %q", in.Task, in.Text)
+		}
+		j.call.receipt = in.Text
+	case record.Resuming:
 		limits, err := s.Limits.With(in.Limits)
 		if err != nil {
 			return err
 		}
 		s.Limits = limits
-	case Replied:
-		s.takeReply(w, in)
-	case Exited:
+	case record.Replied:
+		s.takeReply(j.speaker(), in)
+	case record.Exited:
 		s.Usage.Calls++
-	case Checked:
+	case record.Checked:
 		if !in.Failed && strings.TrimSpace(in.Text) != "" {
-			w.evidence = append(w.evidence, in.Text)
+			j.evidence = append(j.evidence, in.Text)
 		}
 	}
 	s.Usage.InputTokens += in.Usage.Input
 	s.Usage.OutputTokens += in.Usage.Output
 	s.Usage.Cost += in.Cost
-	s.input = in
+	s.input, s.scene.Now = in, in.At
+	s.results.firstNew = s.Board.NextID()
 	return nil
 }
 
-func (s *State) takeStart(start Start) {
-	s.Start, s.inputs = start, make(map[string]string, len(s.Agent.Inputs)+len(start.Inputs))
-	for _, layer := range []map[string]string{s.Agent.Inputs, start.Inputs} {
-		for _, name := range slices.Sorted(maps.Keys(layer)) {
-			s.inputs[presets.InputKey(name)] = layer[name]
-		}
-	}
-}
-
-func (s *State) takeReply(w *waking, in Input) {
+func (s *State) takeReply(c *conversation, in record.Input) {
 	if in.Reused {
 		s.Usage.Reused++
 	} else {
 		s.Usage.Calls++
 	}
-	request, _, _ := strings.Cut(in.Key, occurrenceMark)
-	s.seen[request]++
-	w.steps++
-	message := presets.Message{Speaker: presets.Assistant, Text: in.Text}
-	if !in.CutOff {
-		message.ToolCalls, message.Raw, w.pending = in.ToolCalls, in.Raw, in.ToolCalls
-	}
-	w.addReply(message)
+	c.steps++
+	s.scene.AddReply(&c.Conversation, in)
 }

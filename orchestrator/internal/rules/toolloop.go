@@ -6,57 +6,72 @@ import (
 	"slices"
 
 	"github.com/baton/baton/config"
-	"github.com/baton/baton/parser"
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/text"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 )
 
 // runTools works through the tool calls of a reply in order. It carries out the board's own tools,
 // and stops at any other for the engine or a person.
-func (s *State) runTools(w *waking) {
-	for len(w.pending) > 0 {
-		call := w.pending[0]
-		if !s.isBoardTool(w, call.Name) {
-			kind := ToolCall
-			if call.Name == config.Shell && w.preset.Approve != "never" && slices.Contains(w.preset.Tools, config.Shell) {
-				kind = ShellCall
+func (s *State) runTools(j *job) {
+	c := j.speaker()
+	for len(c.Pending) > 0 {
+		call := c.Pending[0]
+		if !isBoardTool(c, call.Name) {
+			kind := record.ToolCall
+			if call.Name == config.Shell && c.Preset.Approve != "never" && slices.Contains(c.Preset.Tools, config.Shell) {
+				kind = record.ShellCall
 			}
-			s.emit(Event{Kind: Called, Task: w.task, Call: kind})
+			s.emit(record.Event{Kind: record.Called, Task: j.task, Call: kind})
 			return
 		}
 		result, err := s.useBoardTool(call)
 		if err != nil {
 			result = err.Error()
 		}
-		if w.seat == Solo && w.stale {
-			result = joinText(result, "The user has edited the plan. Open now:\n"+s.Board.ActiveList())
+		if c.Seat == record.Solo && j.stale {
+			result = text.Paragraphs(result, "The user has edited the plan. Open now:\n"+s.Board.ActiveList())
 		}
-		s.emit(Event{Kind: Returned, Task: w.task, Text: result, Failed: err != nil})
+		s.emit(record.Event{Kind: record.Returned, Task: j.task, Text: result, Failed: err != nil})
 	}
-	if w.badCalls > max(*s.Limits.Corrections, 1) {
-		s.breakDown(w, fmt.Sprintf("made the same failing call of %s %d times, past the limit of corrections", w.badCall.Name, w.badCalls))
+	if r := c.repeats; r.failures > max(*s.Limits.Corrections, 1) {
+		s.breakDown(j, runtype.LimitCorrections,
+			fmt.Sprintf("made the same failing call of %s %d times, past the limit of corrections", r.failed.Name, r.failures),
+			"repeated a failing call of "+r.failed.Name)
 		return
+	} else if r.exhausted() {
+		s.note(j, runtype.NoteRepeated, "The %s made the same call %d times with the same result, so it had to report without tools.", describeSpeaker(j), r.times)
 	}
-	s.askAgain(w, Event{Kind: Called, Task: w.task, Call: ModelCall})
+	s.callAgain(j, record.Event{Kind: record.Called, Task: j.task, Call: record.ModelCall})
 }
 
-// boardTools are the tools of a preset that the rules carry out themselves.
-func (s *State) boardTools(w *waking) []presets.Tool {
-	switch p := w.preset; {
-	case w.seat != Solo && p.Protocol == config.ProtocolTools:
-		return []presets.Tool{taskTool(w.seat)}
-	case w.seat != Solo:
-		return nil
-	case slices.Contains(p.Tools, config.Todo):
-		return PlanTools()[1:]
-	case p.PlanTool == nil || *p.PlanTool:
-		return PlanTools()[:1]
-	default:
-		return nil
+// useBoardTool carries out a call of a plan or todo tool.
+func (s *State) useBoardTool(call presets.ToolCall) (string, error) {
+	changes, err := protocol.PlanChanges(&s.Board, s.goal.group, call)
+	if err != nil {
+		return "", err
 	}
+	s.change(changes...)
+	return protocol.PlanResult(&s.Board, call), nil
 }
 
-func (s *State) isBoardTool(w *waking, name string) bool {
-	return slices.ContainsFunc(s.boardTools(w), func(t presets.Tool) bool { return t.Name == name })
+func (s *State) applyReturned(j *job, e record.Event) Call {
+	c := j.speaker()
+	tool, onBoard := c.Pending[0], isBoardTool(c, c.Pending[0].Name)
+	s.await(j, "")
+	c.corrections = 0
+	c.repeats.add(tool, e.Text, e.Failed)
+	advice := ""
+	if len(c.Pending) == 1 && !s.AsFormat1 {
+		advice = c.repeats.endStep()
+	}
+	s.scene.AddResult(&c.Conversation, e, onBoard, advice)
+	if onBoard && c.Seat == record.Solo {
+		j.stale = false // it has just been shown the plan
+	}
+	return Call{Kind: record.ToolCall, Task: j.task, Seat: c.Seat, Preset: c.Preset.Name, Tool: tool, OnBoard: onBoard}
 }
 
 // shellCommand is what a person is asked to approve: the command, or the whole call where it
@@ -69,21 +84,14 @@ func shellCommand(call presets.ToolCall) string {
 	return args["command"]
 }
 
-// soloAnswers takes a solo agent's reply without tool calls.
-func (s *State) soloAnswers(w *waking, answer string) *fault {
-	open := s.Board.Counts().Open
-	switch {
-	case answer == "":
-		return problemWith(parser.Command{}, "it is empty")
-	case open == 0:
-		return s.checkAnswer(w, answer, 0)
-	case !w.reminded:
-		s.askAgain(w, Event{Kind: Reminded, Text: "These steps are still open:\n" + s.Board.ActiveList() +
-			"\nDo them and update the plan, or say what is left and why."})
-	default:
-		s.emit(Event{Kind: Answered, Text: answer})
-		s.emit(Event{Kind: Rested})
-		s.become(Paused, fmt.Sprintf("%q stopped with %d of its steps open", w.preset.name, open))
+func (s *State) answerShell(j *job, approved bool, note string) {
+	if approved {
+		s.emit(record.Event{Kind: record.Called, Task: j.task, Call: record.ToolCall})
+		return
 	}
-	return nil
+	s.emit(record.Event{
+		Kind: record.Returned, Task: j.task, Failed: true, Keyed: "refused " + note,
+		Text: text.Paragraphs("The user refused to run this command.", note),
+	})
+	s.runTools(j)
 }

@@ -7,7 +7,7 @@ turns:
   - edit: {op: add, title: Mine}
   - {preset: me, tool_calls: [{name: todo_update, args: {id: 1}}], prompt_contains: ['earlier group "Login" is still open']}
   - preset: me
-    prompt_contains: ['todo_update({"id":1}) changed nothing: "status" is missing. A valid call: todo_update({"id":1,"status":"done"})', "#4 [pending] Mine"]
+    prompt_contains: ['todo_update({"id":1}) changed nothing: "status" is missing. A valid call: todo_update({"id":1,"status":"in_progress"})', "#4 [pending] Mine"]
     tool_calls:
       - {name: todo_update, args: {id: "#1", status: completed}}
       - {name: todo_add, args: {title: Test, after: 1}}

@@ -31,7 +31,7 @@ func Of(legal presets.Legal) string {
 			creations = w.creations(form.IDs)
 		case "commit":
 			replies = append(replies, command(form.Verb, "")+then(""))
-		case "finish":
+		case "finish", "ask":
 			replies = append(replies, command(form.Verb, "text")+then(""))
 		case "assign", "retry", "skip":
 			for _, id := range form.IDs {

@@ -95,3 +95,12 @@ func (d *Draft) Err() error {
 
 // Text is what was written.
 func (d *Draft) Text() string { return d.text.String() }
+
+// Declared returns the tools to declare to a host that must go on seeing those that a conversation has
+// used, and whether the reply may call any.
+func Declared(request presets.Request) (tools []presets.Tool, callable bool) {
+	if len(request.Tools) == 0 && len(request.Withheld) > 0 {
+		return request.Withheld, false
+	}
+	return request.Tools, true
+}

@@ -174,3 +174,11 @@ func Structured(model config.Model, request presets.Request, known bool) bool {
 	}
 	return known && len(request.Schema) > 0
 }
+
+// Strict is the request's schema in the form that strict modes take, or nil if it has none.
+func Strict(request presets.Request) json.RawMessage {
+	if request.Fitted {
+		return request.Schema
+	}
+	return StrictSchema(request.Schema)
+}

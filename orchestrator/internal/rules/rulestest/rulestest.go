@@ -8,7 +8,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 )
 
@@ -67,20 +69,20 @@ func resolve(t *rapid.T, agent *config.Agent) *config.Agent {
 }
 
 // Outcome draws an input that answers a call: mostly a valid one, but any fault may come.
-func Outcome(t *rapid.T, s *rules.State, c rules.Call) rules.Input {
-	in := rules.Input{Task: c.Task, Text: text(t), Failed: between(t, 0, 4) == 0}
+func Outcome(t *rapid.T, s *rules.State, c rules.Call) record.Input {
+	in := record.Input{Task: c.Task, Text: text(t), Failed: between(t, 0, 4) == 0}
 	switch c.Kind {
-	case rules.ModelCall:
+	case record.ModelCall:
 		return reply(t, s, c)
-	case rules.ToolCall:
-		in.Kind = rules.ToolRan
-	case rules.CommandCall:
-		in.Kind = rules.Exited
-	case rules.CheckCall:
-		in.Kind = rules.Checked
+	case record.ToolCall:
+		in.Kind = record.ToolRan
+	case record.CommandCall:
+		in.Kind = record.Exited
+	case record.CheckCall:
+		in.Kind = record.Checked
 	default:
-		op := oneOf(t, rules.EditApprove, rules.EditApprove, rules.EditReject)
-		return rules.Input{Kind: rules.Edited, Edit: &rules.Edit{Op: op, Task: c.Task, Text: "note"}}
+		op := oneOf(t, runtype.EditApprove, runtype.EditApprove, runtype.EditReject)
+		return record.Input{Kind: record.Edited, Edit: &runtype.Edit{Op: op, Task: c.Task, Text: "note"}}
 	}
 	return in
 }
@@ -90,22 +92,22 @@ func text(t *rapid.T) string {
 		rapid.StringN(0, 8, -1).Draw(t, ""))
 }
 
-func reply(t *rapid.T, s *rules.State, c rules.Call) rules.Input {
-	in := rules.Input{Kind: rules.Replied, Task: c.Task, Usage: presets.Usage{Input: 10, Output: 1}}
+func reply(t *rapid.T, s *rules.State, c rules.Call) record.Input {
+	in := record.Input{Kind: record.Replied, Task: c.Task, Usage: presets.Usage{Input: 10, Output: 1}}
 	switch luck := between(t, 0, 39); {
 	case luck == 39:
-		return rules.Input{Kind: rules.Refused, Task: c.Task, Text: "too long"}
+		return record.Input{Kind: record.Refused, Task: c.Task, Text: "too long"}
 	case luck == 38:
 		in.Text, in.CutOff = command(t, s, c.Seat, c.Task), true
-	case luck >= 35 || c.Seat == rules.Solo && luck > 2:
+	case luck >= 35 || c.Seat == record.Solo && luck > 2:
 		for range between(t, 1, 2) {
 			in.ToolCalls = append(in.ToolCalls, toolCall(t, s, c))
 		}
 	case luck >= 31: // out of its role, or on another task
-		in.Text = command(t, s, oneOf(t, rules.Planner, rules.Worker, rules.Validator), someID(t, s))
+		in.Text = command(t, s, oneOf(t, record.Planner, record.Role, record.Validator), someID(t, s))
 	case luck >= 29:
 		in.Text = oneOf(t, text(t), "[task list]all[/task]", fmt.Sprintf("[task show]%d[/task]", someID(t, s)), "[task done]1 | half")
-	case c.Seat == rules.Planner:
+	case c.Seat == record.Planner:
 		for range between(t, 1, 3) {
 			in.Text += command(t, s, c.Seat, someID(t, s)) + "\n"
 		}
@@ -122,13 +124,13 @@ func someID(t *rapid.T, s *rules.State) int {
 // Title draws from few enough titles that they recur.
 func Title(t *rapid.T) string { return fmt.Sprint("Step ", between(t, 1, 20)) }
 
-func command(t *rapid.T, s *rules.State, seat rules.Seat, id int) string {
+func command(t *rapid.T, s *rules.State, seat record.Seat, id int) string {
 	switch seat {
-	case rules.Worker:
+	case record.Role:
 		return fmt.Sprintf("[task %s]%d | %s[/task]", oneOf(t, "done", "done", "done", "fail"), id, text(t))
-	case rules.Validator:
+	case record.Validator:
 		return fmt.Sprintf("[task %s]%d | %s[/task]", oneOf(t, "approve", "approve", "reject"), id, text(t))
-	case rules.Solo:
+	case record.Solo:
 		return text(t)
 	}
 	create := fmt.Sprintf("[task]%s%s%s[/task]", Title(t), oneOf(t, " | role: a", " | role: b", " | role: a", ""),
@@ -145,14 +147,14 @@ func toolCall(t *rapid.T, s *rules.State, c rules.Call) presets.ToolCall {
 	calls := []string{
 		`shell {"command":"ls"}`, `read_file {"path":"a"}`, fmt.Sprintf(`task {"action":"approve","id":%d}`, c.Task), `task {`,
 	}
-	if c.Seat == rules.Solo && len(s.Agent.Presets["lead"].Tools) == 0 {
+	if c.Seat == record.Solo && len(s.Agent.Presets["lead"].Tools) == 0 {
 		calls = []string{
 			fmt.Sprintf(`plan {"action":"create","tasks":[%q,%q]}`, Title(t), Title(t)),
 			fmt.Sprintf(`plan {"action":"update","task":%d,"status":%q}`, id, status),
 			fmt.Sprintf(`plan {"action":"update","task":"%d","status":"done"}`, id),
 			`plan {"action":"next"}`, `plan {"action":"status"}`, `plan {"action":"delete"}`, `plan {"action":"update"}`,
 		}
-	} else if c.Seat == rules.Solo {
+	} else if c.Seat == record.Solo {
 		calls = []string{
 			fmt.Sprintf(`todo_write {"groups":[{"title":"G","steps":[%q,%q]},{"title":"H","steps":[%q]}]}`, Title(t), Title(t), Title(t)),
 			fmt.Sprintf(`todo_update {"id":%d,"status":%q}`, id, status),
@@ -168,21 +170,21 @@ func toolCall(t *rapid.T, s *rules.State, c rules.Call) presets.ToolCall {
 }
 
 // Interference draws something that a user does to a run. The rules may refuse it.
-func Interference(t *rapid.T, s *rules.State) rules.Input {
-	edit := rules.Edit{Task: someID(t, s), Op: oneOf(t, rules.EditAdd, rules.EditRemove, rules.EditSkip, rules.EditRetry,
-		rules.EditAdd, rules.EditRemove, rules.EditApprove, "pause", rules.EditCancel, rules.EditAsk)}
+func Interference(t *rapid.T, s *rules.State) record.Input {
+	edit := runtype.Edit{Task: someID(t, s), Op: oneOf(t, runtype.EditAdd, runtype.EditRemove, runtype.EditSkip, runtype.EditRetry,
+		runtype.EditAdd, runtype.EditRemove, runtype.EditApprove, "pause", runtype.EditCancel, runtype.EditAsk)}
 	switch edit.Op {
 	case "pause":
-		return rules.Input{Kind: rules.Pausing, Text: "outage"}
-	case rules.EditAsk:
+		return record.Input{Kind: record.Pausing, Text: "outage"}
+	case runtype.EditAsk:
 		edit.Task, edit.Text = 0, "And another thing"
-	case rules.EditAdd:
+	case runtype.EditAdd:
 		edit.Task, edit.Title = 0, Title(t)
 		if !s.Agent.Solo() {
 			edit.Role = oneOf(t, "a", "b", "")
 		}
 	}
-	return rules.Input{Kind: rules.Edited, Edit: &edit}
+	return record.Input{Kind: record.Edited, Edit: &edit}
 }
 
 // maxInputs is far more than any run within the drawn limits can take.
@@ -190,16 +192,16 @@ const maxInputs = 5000
 
 // Drive takes a new run to its end on random inputs, and shows each accepted one to after. The user
 // interferes and resumes only so often, so a run that goes on for ever is the rules' fault.
-func Drive(t *rapid.T, s *rules.State, after func(rules.Record, rules.Call)) {
-	step := func(in rules.Input, call rules.Call) error {
+func Drive(t *rapid.T, s *rules.State, after func(record.Record, rules.Call)) {
+	step := func(in record.Input, call rules.Call) error {
 		in.At = int64(between(t, 0, 3)) * 86_400_000
-		record, err := s.Step(in)
-		if err == nil && !record.Trivial() {
-			after(record, call)
+		rec, err := s.Step(in)
+		if err == nil && !rec.Trivial() {
+			after(rec, call)
 		}
 		return err
 	}
-	_ = step(rules.Input{Kind: rules.Started, Start: &rules.Start{Run: "r"}}, rules.Call{}) // a new state takes it
+	_ = step(record.Input{Kind: record.Started, Start: &record.Start{Run: "r"}}, rules.Call{}) // a new state takes it
 	patience := oneOf(t, 0, 4, 12)
 	for range maxInputs {
 		calls := s.Outstanding()
@@ -208,16 +210,16 @@ func Drive(t *rapid.T, s *rules.State, after func(rules.Record, rules.Call)) {
 		case patience > 0 && between(t, 0, 3) == 0:
 			patience--
 			_ = step(Interference(t, s), rules.Call{}) // it may be refused
-		case s.Status == rules.Running && len(calls) > 0:
+		case s.Status == runtype.Running && len(calls) > 0:
 			call := oneOf(t, calls...)
 			err = step(Outcome(t, s, call), call)
-		case s.Status == rules.Running && !s.Stalled():
+		case s.Status == runtype.Running && !s.Stalled():
 			t.Fatalf("the run is under way and waits for nothing")
-		case s.Status == rules.Running:
-			err = step(rules.Input{Kind: rules.Pausing, Text: s.Hold(0)}, rules.Call{})
-		case s.Status == rules.Paused && patience > 0:
+		case s.Status == runtype.Running:
+			err = step(record.Input{Kind: record.Pausing}, rules.Call{})
+		case s.Status == runtype.Paused && patience > 0:
 			patience--
-			err = step(rules.Input{Kind: rules.Resuming}, rules.Call{})
+			err = step(record.Input{Kind: record.Resuming}, rules.Call{})
 		default:
 			return
 		}

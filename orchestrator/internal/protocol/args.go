@@ -1,4 +1,6 @@
-package rules
+// Package protocol reads what a preset may say in other forms than bracket commands: the task tool,
+// JSON under a schema, and the plan and todo tools. It gives the commands or board edits that they stand for.
+package protocol
 
 import (
 	"bytes"
@@ -9,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/orchestrator/internal/text"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/tasks"
 )
@@ -27,6 +30,7 @@ type arguments struct {
 	Text   textOrJSON   `json:"text"`
 	After  list[number] `json:"after"`
 	Tasks  list[step]   `json:"tasks"`
+	Use    list[number] `json:"use"`
 	Groups list[struct {
 		Title string     `json:"title"`
 		Steps list[step] `json:"steps"`
@@ -35,15 +39,23 @@ type arguments struct {
 
 func readArguments(call presets.ToolCall) (arguments, error) {
 	var args arguments
-	err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(call.Args), "{}")), &args)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return args, fmt.Errorf("%q cannot be a JSON %s", cmp.Or(mismatch.Field, "arguments"), mismatch.Value)
-	} else if err != nil {
-		return args, fmt.Errorf("the arguments are not a valid JSON object: %w", err)
+	if err := decode([]byte(cmp.Or(strings.TrimSpace(call.Args), "{}")), &args); err != nil {
+		return args, err
 	}
 	args.Action = strings.ToLower(strings.TrimSpace(args.Action))
 	args.ID = cmp.Or(args.ID, args.Task)
 	return args, nil
+}
+
+// decode is json.Unmarshal with errors that a model can act on.
+func decode(data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%q cannot be a JSON %s", cmp.Or(mismatch.Field, "arguments"), mismatch.Value)
+	} else if err != nil {
+		return fmt.Errorf("the arguments are not a valid JSON object: %w", err)
+	}
+	return nil
 }
 
 func missing(field string) error { return fmt.Errorf("%q is missing", field) }
@@ -69,10 +81,22 @@ type number int
 func (n *number) UnmarshalJSON(data []byte) error {
 	value, err := strconv.Atoi(strings.Trim(string(data), `"# `))
 	if err != nil {
-		return fmt.Errorf("%s is not a task id", shorten(string(data), 40))
+		return fmt.Errorf("%s is not a task id", text.Shorten(string(data), 40))
 	}
 	*n = number(value)
 	return nil
+}
+
+// ids returns nil for a list that was not given.
+func ids(numbers list[number]) []int {
+	if numbers == nil {
+		return nil
+	}
+	converted := make([]int, len(numbers))
+	for i, n := range numbers {
+		converted[i] = int(n)
+	}
+	return converted
 }
 
 // textOrJSON takes a typed result as the object that it is, too.
@@ -85,16 +109,18 @@ func (t *textOrJSON) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// step is a title, given bare or in an object.
-type step string
+// step is a title, given bare or in an object that may have a note too.
+type step tasks.Step
 
 func (s *step) UnmarshalJSON(data []byte) error {
 	if data[0] != '{' {
-		return json.Unmarshal(data, (*string)(s))
+		return json.Unmarshal(data, &s.Title)
 	}
-	var object struct{ Title, Description string }
+	var object struct{ Title, Note, Description string }
 	err := json.Unmarshal(data, &object)
-	*s = step(cmp.Or(object.Title, object.Description))
+	if *s = (step{object.Title, cmp.Or(object.Note, object.Description)}); s.Title == "" {
+		*s = step{object.Description, object.Note}
+	}
 	return err
 }
 

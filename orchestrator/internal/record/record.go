@@ -1,4 +1,4 @@
-package rules
+package record
 
 import (
 	"bytes"
@@ -16,63 +16,20 @@ import (
 )
 
 // Format is the version of a Record's encoding.
-const Format = 1
+const Format = 2
 
 // Record is one input and all that was decided on it.
 type Record struct {
+	// Format is that of the encoding. A run that began in an earlier one has records of both.
+	Format int `json:"v,omitempty"`
 	Input
 	Events []Event `json:"events,omitempty"`
 	// Said is the answer to an edit. It is not stored.
 	Said string `json:"-"`
 }
 
-// EventKind says what an Event is. The values are stored.
-type EventKind string
-
-// The kinds of event.
-const (
-	Changed   EventKind = ""          // the board changed
-	Began     EventKind = "began"     // work on a goal began; Text is a chat's ask
-	Woke      EventKind = "woke"      // a preset took a Seat, and its first Call is due
-	Called    EventKind = "call"      // a further Call is due; Text is the answer that a check is for
-	Told      EventKind = "told"      // the preset got Text and the tasks in Show, and is asked again
-	Corrected EventKind = "corrected" // as Told, for a faulty reply
-	Reminded  EventKind = "reminded"  // as Told, for a solo agent's open steps
-	Returned  EventKind = "returned"  // the first unanswered tool call gave Text
-	Rested    EventKind = "rested"    // the planner's waking is over
-	Planned   EventKind = "planned"   // a round changed the plan
-	Summoned  EventKind = "summoned"  // the planner is to be woken; Text is a person's objection
-	Stalled   EventKind = "stalled"   // a validator gives no verdict, for the reason in Text
-	Answered  EventKind = "answered"  // Text is the run's answer; empty clears it
-	Became    EventKind = "became"    // the run has a new Status, for the reason in Text
-)
-
-// Event is a decided fact. Folding events never runs the parser or the rules again, so a stored
-// run means the same to every later version. Its JSON is a stored format.
-type Event struct {
-	Kind   EventKind    `json:"is,omitempty"`
-	Change tasks.Change `json:"board,omitzero"`
-	Task   int          `json:"task,omitempty"`
-	Seat   Seat         `json:"seat,omitempty"`
-	Call   CallKind     `json:"call,omitempty"`
-	Stage  int          `json:"stage,omitempty"` // of a review: its checks, then its validators
-	Text   string       `json:"text,omitempty"`
-	// Keyed, when set, is what turn keys see in place of the event's text, which is baton's own
-	// wording round it.
-	Keyed  string `json:"keyed,omitempty"`
-	Failed bool   `json:"failed,omitempty"`
-	Show   []int  `json:"show,omitempty"`
-	Status Status `json:"status,omitempty"`
-	// Span stands for the event's text in storage: its start and end in the input's text.
-	Span [2]int `json:"span,omitzero"`
-}
-
-func (e *Event) text() *string {
-	if e.Kind == Changed {
-		return &e.Change.Text
-	}
-	return &e.Text
-}
+// Trivial reports a record that changed nothing, such as a look at the plan. It is not stored.
+func (r Record) Trivial() bool { return r.Kind == Edited && len(r.Events) == 0 }
 
 // minSpan is the size below which a text is shorter than a reference to it.
 const minSpan = 16
@@ -87,6 +44,7 @@ func checksum(data []byte) []byte {
 
 // Encode gives a checksum, a line of JSON, and then the input's text as it is.
 func (r Record) Encode() ([]byte, error) {
+	r.Format = Format
 	defer func() { _ = r.fillSpans() }() // the spans are made here, and so are sound
 	from := 0                            // events quote the input in its own order, so one pass finds them all
 	for i := range r.Events {
@@ -111,7 +69,7 @@ func (r Record) Encode() ([]byte, error) {
 	return data, nil
 }
 
-// Decode reads what Encode wrote. It keeps no reference to data.
+// Decode reads what Encode wrote, in this version or an earlier one. It keeps no reference to data.
 func Decode(data []byte) (Record, error) {
 	var r Record
 	if len(data) < checksumBytes || !bytes.Equal(data[:checksumBytes], checksum(data[checksumBytes:])) {
@@ -124,7 +82,13 @@ func Decode(data []byte) (Record, error) {
 		return r, err
 	}
 	r.Text = string(text)
-	return r, r.fillSpans()
+	if err := r.fillSpans(); err != nil {
+		return r, err
+	}
+	if r.Format < 2 {
+		r.upgradeFormat1()
+	}
+	return r, nil
 }
 
 func (r *Record) fillSpans() error {

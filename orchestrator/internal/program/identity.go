@@ -1,61 +1,18 @@
-package rules
+package program
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/text"
 )
 
-// occurrenceMark stands between the digest of a request and its count, from the second time on.
-const occurrenceMark = "."
-
-// Key is the turn key of an outstanding model call: what is sent, the model that answers and which
-// occurrence of that request in the run this is. Fallback names the model when it is not the
-// preset's own. How keys are computed is part of the stored format.
-func (s *State) Key(c Call, fallback string) string {
-	w := s.wakings[c.Task]
-	if !w.hashed {
-		w.digest, w.hashed = chain(w.digest, w.system.keyed, w.opening.keyed), true
-	}
-	// One link a message, so the digest is the same however often it was asked for on the way.
-	for _, keyed := range w.unhashed {
-		w.digest = chain(w.digest, keyed)
-	}
-	w.unhashed = nil
-	model := w.preset.modelKey
-	if fallback != "" {
-		model = s.modelKeys[fallback]
-	}
-	digest := chain(w.digest, []string{model})
-	key := hex.EncodeToString(digest[:10])
-	if earlier := s.seen[key]; earlier > 0 {
-		key += occurrenceMark + strconv.Itoa(earlier+1)
-	}
-	return key
-}
-
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-// chain hashes lists of texts on to a digest. Lengths keep the texts apart.
-func chain(previous [sha256.Size]byte, lists ...[]string) [sha256.Size]byte {
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	data := append((*buffer)[:0], previous[:]...)
-	for _, list := range lists {
-		for _, text := range list {
-			data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
-		}
-	}
-	*buffer = data
-	return sha256.Sum256(data)
-}
+// This file says what makes two agents the same. What it computes is part of the stored format.
 
 // compact is the JSON of a part of an agent, all of which came from or goes to JSON.
 func compact(value any) string {
@@ -63,7 +20,8 @@ func compact(value any) string {
 	return string(encoded)
 }
 
-func digestOf(value any) string {
+// Digest names a part of an agent, or any text, in a turn key.
+func Digest(value any) string {
 	digest := sha256.Sum256([]byte(compact(value)))
 	return hex.EncodeToString(digest[:10])
 }
@@ -91,7 +49,7 @@ func describeSetup(agent *config.Agent, p config.Preset) string {
 	}
 	for _, name := range p.Tools {
 		tool := agent.Tools[name]
-		lines = append(lines, join("tool "+name, ": ", tool.Description))
+		lines = append(lines, text.Join("tool "+name, ": ", tool.Description))
 		if len(tool.Parameters) > 0 {
 			lines = append(lines, compact(tool.Parameters))
 		}
@@ -112,35 +70,42 @@ func (p *Program) Sources() map[string]string {
 		}
 	}
 	agent := p.Agent
+	addFallbacks := func(model string) {
+		for next := agent.Models[model].Fallback; next != ""; next = agent.Models[next].Fallback {
+			add(p.Models[next].Key, "models", next)
+		}
+	}
 	add(agent.Goal, "goal")
 	for name, value := range agent.Inputs {
 		add(value, "inputs", name)
 	}
-	for name, preset := range p.presets {
+	for name, preset := range p.Presets {
 		add(preset.Prompt, "presets", name, "prompt")
 		add(preset.Language, "presets", name, "language")
-		add(preset.modelKey, "presets", name, "model")
-		add(preset.setup, "presets", name, "setup")
-		for next := agent.Models[preset.Model].Fallback; next != ""; next = agent.Models[next].Fallback {
-			add(p.modelKeys[next], "models", next)
-		}
+		add(preset.Backing.Key, "presets", name, "model")
+		add(preset.Setup, "presets", name, "setup")
+		addFallbacks(preset.Model)
 	}
-	for name, role := range p.roles {
+	for name, role := range p.Roles {
 		add(role.Description, "roles", name, "description")
-		if role.shape != nil {
-			add(string(role.shape.Schema), "roles", name, "output")
+		for i, model := range role.Escalate {
+			add(p.Models[model].Key, "roles", name, "escalate", strconv.Itoa(i+1))
+			addFallbacks(model)
+		}
+		if role.Standard.Shape != nil {
+			add(string(role.Standard.Shape.Schema), "roles", name, "output")
 		}
 	}
-	add(strings.Join(p.roleNames, ", "), "roles")
-	if p.answer.shape != nil {
-		add(string(p.answer.shape.Schema), "output")
+	add(strings.Join(p.RoleNames, ", "), "roles")
+	if p.AnswerStandard.Shape != nil {
+		add(string(p.AnswerStandard.Shape.Schema), "output")
 	}
 	for i, t := range agent.Tasks {
-		text := joinLines(t.Title, t.Description)
+		source := text.Lines(t.Title, t.Description)
 		if t.After != nil {
-			text += "\nafter: " + compact(t.After)
+			source += "\nafter: " + compact(t.After)
 		}
-		add(text, "tasks", strconv.Itoa(i+1))
+		add(source, "tasks", strconv.Itoa(i+1))
 	}
 	return sources
 }
@@ -153,12 +118,17 @@ func (p *Program) Fingerprint() string {
 	for name, preset := range agent.Presets {
 		commands[name] = preset.Command
 	}
-	roles := make([]any, 0, len(p.roleNames))
-	for _, name := range p.roleNames {
+	roles := make([]any, 0, len(p.RoleNames))
+	for _, name := range p.RoleNames {
 		r := agent.Roles[name]
 		roles = append(roles, []any{name, r.Preset, r.Validators, r.AllowFailure, withoutTimeouts(r.Checks)})
 	}
-	return digestOf([]any{p.Sources(), commands, roles, agent.Planner, agent.DefaultRole, agent.Tasks, withoutTimeouts(agent.Checks)})
+	parts := []any{p.Sources(), commands, roles, agent.Planner, agent.DefaultRole, agent.Tasks, withoutTimeouts(agent.Checks)}
+	// Stored batches have fingerprints, so a later key counts only where it is set.
+	if len(agent.Validators) > 0 {
+		parts = append(parts, agent.Validators)
+	}
+	return Digest(parts)
 }
 
 func withoutTimeouts(list []config.Check) []config.Check {

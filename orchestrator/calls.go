@@ -1,0 +1,100 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/rules"
+)
+
+// errCancelled is the outcome of a call that was stopped. The run still waits for it, and makes it
+// again when it is resumed.
+var errCancelled = errors.New("the call was stopped")
+
+// paid reports a call that counts against the run's budgets.
+func paid(c rules.Call) bool { return c.Kind == record.ModelCall || c.Kind == record.CommandCall }
+
+// executor makes one call. It runs beside the loop, so it must not touch the run's state.
+type executor func(context.Context) (record.Input, error)
+
+// startDueCalls makes the calls that are due, as far as budgets and faults allow. Tool calls always go
+// ahead: once one is saved, it counts as started.
+func (r *run) startDueCalls(ctx context.Context) {
+	due := append(r.held, r.state.Next()...)
+	r.held = nil
+	for _, c := range due {
+		switch {
+		case !r.state.Awaits(c) || c.Kind.ForPerson() && r.Approve == nil:
+		case paid(c) && (r.halt != nil || r.state.Hold(r.paidActive) != nil):
+			r.held = append(r.held, c)
+		default:
+			r.startCall(ctx, c, r.executorFor(c))
+		}
+	}
+}
+
+func (r *run) startCall(ctx context.Context, c rules.Call, do executor) {
+	ctx, cancel := context.WithCancel(ctx)
+	r.active[c.Serial] = &activeCall{Call: c, cancel: cancel}
+	r.unfinished++
+	if paid(c) {
+		r.paidActive++
+	}
+	id := r.id()
+	call := func() outcome {
+		began := time.Now()
+		input, err := do.guarded(ctx)
+		// A reply is paid for and kept. Anything else may be the mere effect of having been stopped.
+		if ctx.Err() != nil && (err != nil || input.Failed || input.Kind == record.Refused) {
+			err = errCancelled
+		}
+		input.Took = time.Since(began).Milliseconds()
+		r.engine.options.Logger.Debug().Str("run", id).Str("call", string(c.Kind)).Int("task", c.Task).
+			Str("preset", c.Preset).Int64("ms", input.Took).Bool("fault", err != nil).Msg("call ended")
+		return outcome{c, input, err}
+	}
+	if r.isInstant(c) {
+		r.finished = append(r.finished, call())
+		return
+	}
+	r.callers.Go(func() {
+		select {
+		case r.outcomes <- call():
+		case <-r.gone:
+		}
+	})
+}
+
+// isInstant reports a scripted reply that no tool server or caller has a say in. The loop makes
+// such calls itself, so that a scripted run takes its turns in the same order every time.
+func (r *run) isInstant(c rules.Call) bool {
+	return c.Kind == record.ModelCall && c.Model == "" && r.Recall == nil && len(r.team.Agent.Tools) == 0
+}
+
+// guarded keeps a panic in a program's own model, check or approver from taking other runs down.
+func (do executor) guarded(ctx context.Context) (input record.Input, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a call panicked: %v", cause)
+		}
+	}()
+	return do(ctx)
+}
+
+func (r *run) executorFor(c rules.Call) executor {
+	switch c.Kind {
+	case record.ModelCall:
+		return r.modelExecutor(c)
+	case record.ToolCall:
+		return r.toolExecutor(c)
+	case record.CommandCall:
+		return r.commandExecutor(c)
+	case record.CheckCall:
+		return r.checkExecutor(c)
+	default:
+		return r.questionExecutor(c)
+	}
+}

@@ -1,0 +1,147 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/rules"
+	"github.com/baton/baton/orchestrator/tools"
+	"github.com/baton/baton/presets"
+)
+
+// This file carries out each kind of call but those of models.
+
+func (r *run) site(c rules.Call) tools.Site {
+	return tools.Site{Workspace: r.workspace(), Inputs: r.state.Inputs(), Task: c.Task, CallID: r.id() + "-" + strconv.Itoa(c.Serial)}
+}
+
+// offer returns the tools of the preset that a call is for.
+func (r *run) offer(ctx context.Context, c rules.Call, workspace string) ([]tools.Tool, error) {
+	offered, err := r.engine.box.For(ctx, r.team.Agent, c.Preset, workspace)
+	if c.Seat == record.Solo || c.Seat == record.Role && len(r.team.Agent.Presets[c.Preset].Tools) > 0 {
+		for _, extra := range r.Tools {
+			if _, taken := findTool(offered, extra.Name); !taken {
+				offered = append(slices.Clip(offered), extra)
+			}
+		}
+	}
+	return offered, err
+}
+
+func findTool(offered []tools.Tool, name string) (tools.Tool, bool) {
+	if i := slices.IndexFunc(offered, func(t tools.Tool) bool { return t.Name == name }); i >= 0 {
+		return offered[i], true
+	}
+	return tools.Tool{}, false
+}
+
+// repeatable reports a tool call that can do no harm by running twice.
+func (r *run) repeatable(ctx context.Context, c rules.Call) bool {
+	offered, err := r.offer(ctx, c, r.workspace())
+	tool, known := findTool(offered, c.Tool.Name)
+	return err == nil && known && !tool.Changes
+}
+
+func (r *run) toolExecutor(c rules.Call) executor {
+	site, t := r.site(c), r.team
+	return func(ctx context.Context) (record.Input, error) {
+		offered, err := r.offer(ctx, c, site.Workspace)
+		if err != nil {
+			return record.Input{}, err
+		}
+		result := tools.Result{Failed: true, Line: "⚠️ " + c.Tool.Name + ": no such tool"}
+		if tool, ok := findTool(offered, c.Tool.Name); ok {
+			result = tool.Run(ctx, site, c.Tool.Args)
+		} else {
+			var names []string
+			for _, tool := range offered {
+				names = append(names, tool.Name)
+			}
+			result.Text = fmt.Sprintf("There is no tool %q. Yours are: %s.", c.Tool.Name, cmp.Or(strings.Join(names, ", "), "none"))
+		}
+		return record.Input{Kind: record.ToolRan, Text: t.redact(result.Text), Line: t.redact(result.Line), Failed: result.Failed, Omitted: result.Omitted}, nil
+	}
+}
+
+func (r *run) commandExecutor(c rules.Call) executor {
+	site, stdin, t := r.site(c), r.state.Subject(c), r.team
+	return func(ctx context.Context) (record.Input, error) {
+		ran := tools.RunCommand(ctx, t.Agent.Presets[c.Preset].Process, site, stdin)
+		input := record.Input{Kind: record.Exited, Failed: ran.Err != nil}
+		switch {
+		case c.Seat == record.Validator:
+			input.Text, input.Omitted = t.printed(ran.Err, ran.Stdout, ran.Stderr)
+		case ran.Err != nil:
+			input.Text, input.Omitted = t.printed(ran.Err, cmp.Or(strings.TrimSpace(ran.Stderr), ran.Stdout))
+		default:
+			input.Text = t.redact(ran.Stdout)
+		}
+		return input, notStarted(ran)
+	}
+}
+
+func (r *run) checkExecutor(c rules.Call) executor {
+	site, result, t := r.site(c), r.state.Subject(c), r.team
+	return func(ctx context.Context) (record.Input, error) {
+		input := record.Input{Kind: record.Checked, Line: c.Check.Custom}
+		if name := c.Check.Custom; name != "" {
+			err := r.engine.options.Checks[name](ctx, result)
+			input.Failed = err != nil
+			input.Text, input.Omitted = t.printed(err)
+			return input, nil
+		}
+		ran := tools.RunCommand(ctx, c.Check.Process, site, result)
+		input.Failed, input.Line = ran.Err != nil, strings.Join(c.Check.Command, " ")
+		input.Text, input.Omitted = t.printed(ran.Err, ran.Stdout, ran.Stderr)
+		return input, notStarted(ran)
+	}
+}
+
+// notStarted pauses the run for a missing program, which no further attempt would find.
+func notStarted(ran tools.CommandResult) error {
+	if errors.Is(ran.Err, tools.ErrNotStarted) {
+		return ran.Err
+	}
+	return nil
+}
+
+// maxPrinted bounds what a command adds to a prompt as feedback or evidence.
+const maxPrinted = 48 << 10
+
+// printed is what a command wrote, then why it failed. Of a flood it keeps both ends, and says so.
+func (t *team) printed(failure error, outputs ...string) (kept string, omitted int) {
+	if failure != nil {
+		outputs = append(outputs, failure.Error())
+	}
+	for i := range outputs {
+		outputs[i] = strings.TrimSpace(outputs[i])
+	}
+	text := t.redact(strings.Join(slices.DeleteFunc(outputs, func(s string) bool { return s == "" }), "\n"))
+	if omitted = max(0, len(text)-maxPrinted); omitted > 0 {
+		text = fmt.Sprintf("%s\n[%d bytes left out]\n%s", text[:maxPrinted/2], omitted, text[len(text)-maxPrinted/2:])
+	}
+	return strings.ToValidUTF8(text, ""), omitted
+}
+
+func (r *run) questionExecutor(c rules.Call) executor {
+	question := r.question(c)
+	return func(ctx context.Context) (record.Input, error) {
+		verdict, err := r.Approve(ctx, question)
+		edit := question.Answer(verdict)
+		return record.Input{Kind: record.Edited, Edit: &edit}, err
+	}
+}
+
+// workspace is the root of the run's file tools and child processes.
+func (r *run) workspace() string {
+	if r.team.Agent.Workspace == "" {
+		return r.state.Start.Dir
+	}
+	return presets.ParseTemplate(r.team.Agent.Workspace).Fill(func(string) string { return r.id() }) // it takes [[run_id]] only
+}

@@ -1,0 +1,181 @@
+package prompt
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/baton/baton/orchestrator/internal/protocol"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+// This file writes the brief, the first message of a conversation. It stays fixed once it is written.
+
+// open starts any brief.
+func (s *Scene) open(c *Conversation) *passage {
+	s.writeSystem(c)
+	p := &c.opening
+	p.pieces, p.keyed = make([]string, 0, 32), make([]string, 0, 24)
+	if c.Task == 0 {
+		s.recallChat(c)
+	}
+	if c.Seat == record.Solo {
+		s.quote(p, "goal", cmp.Or(s.Goal, "Work through the plan."))
+	} else if s.Goal != "" {
+		p.say("Goal: ")
+		s.quote(p, "goal", s.Goal)
+	}
+	for _, a := range s.Answers {
+		if c.Task == 0 || a.Task == 0 || a.Task == c.Task {
+			p.paragraph("The user was asked: ")
+			s.quote(p, "question", a.Question)
+			p.say("\nThey answered: ")
+			s.quote(p, "answer", a.Answer)
+		}
+	}
+	return p
+}
+
+// close ends any brief with how to reply.
+func (s *Scene) close(c *Conversation, legal *presets.Legal) {
+	if c.Seat != record.Validator {
+		s.addChecks(c)
+	}
+	if closing := s.closing(c, legal); closing != "" {
+		c.opening.paragraph(closing)
+	}
+}
+
+// recallChat brings in as many of a chat's last exchanges as fit a quarter of the context.
+func (s *Scene) recallChat(c *Conversation) {
+	earlier := s.Chat[:max(0, len(s.Chat)-1)]
+	from, room := len(earlier), c.Model.ContextBytes/4
+	for ; from > 0; from-- {
+		if room -= len(earlier[from-1].Ask) + len(earlier[from-1].Answer); room < 0 {
+			c.system.paragraph("The first ", strconv.Itoa(from), " exchanges of this conversation are left out, for length.")
+			break
+		}
+	}
+	c.Forgotten = from
+	for _, exchange := range earlier[from:] {
+		said := strings.Join(exchange.Replies(), "\n\n")
+		c.history = append(c.history,
+			presets.Message{Speaker: presets.User, Text: exchange.Ask},
+			presets.Message{Speaker: presets.Assistant, Text: cmp.Or(said, "(stopped without an answer)")})
+		c.opening.keyed = append(c.opening.keyed, "ask", exchange.Ask, "answer", exchange.Answer)
+	}
+}
+
+// BriefSolo briefs an agent that does the work itself.
+func (s *Scene) BriefSolo(c *Conversation, rejected []Rejection) {
+	p := s.open(c)
+	if s.Board.Counts().Open > 0 {
+		p.paragraph("The plan so far:\n", protocol.Outline(s.Board))
+	}
+	s.addRejections(p, rejected)
+	s.addChecks(c)
+}
+
+// Assignment is what a role is given for an attempt at a task, besides the task itself.
+type Assignment struct {
+	// Owed are the tasks whose outcomes it must get whole: all of them, or those of this Part.
+	Owed []int
+	Part *record.Part
+	// Draft is what the earlier parts came to.
+	Draft string
+}
+
+// BriefRole briefs the preset that does a task.
+func (s *Scene) BriefRole(c *Conversation, a Assignment) {
+	p, t := s.open(c), s.Board.Get(c.Task)
+	if a.Part != nil {
+		s.addPart(p, a)
+	} else {
+		s.addEarlier(c, t, s.tasksOf(a.Owed), c.Model.ContextBytes/2)
+	}
+	p.paragraph("Your task is #")
+	s.addTask(p, t)
+	if t.Result != "" {
+		s.block(p, "your_last_result", t.Result)
+	}
+	for _, feedback := range t.Feedback {
+		s.block(p, "feedback", feedback)
+	}
+	if a.Part != nil {
+		s.addDraft(p, a)
+	}
+	s.close(c, nil)
+}
+
+func (s *Scene) addTask(p *passage, t *tasks.Task) {
+	s.quote(p, "task", strconv.Itoa(t.ID))
+	p.say(": ")
+	s.quote(p, "title", t.Title)
+	if t.Description != "" {
+		p.say("\n")
+		s.quote(p, "description", t.Description)
+	}
+}
+
+// Rejection is a validator's feedback on a result or an answer.
+type Rejection struct{ Validator, Feedback string }
+
+// Review is what a validator is to judge.
+type Review struct {
+	Product  string
+	Evidence []string    // what command checks printed
+	Earlier  []Rejection // of earlier attempts, by any validator
+	// For a result: what its role was owed, in how many parts it got that, and its context.
+	Owed        []int
+	Parts       int
+	RoleContext int
+	// Unbounded hands over what was owed even where it does not seem to fit.
+	Unbounded bool
+}
+
+// BriefValidator briefs the preset that judges a result or the answer.
+func (s *Scene) BriefValidator(c *Conversation, r Review) {
+	p := s.open(c)
+	if c.Task == 0 {
+		s.addOutcomesOfGoal(c, c.Model.ContextBytes/2-len(r.Product))
+		p.paragraph("Review the answer to the goal.")
+	} else {
+		t := s.Board.Get(c.Task)
+		s.addEarlierForReview(c, t, r)
+		p.paragraph("Review task #")
+		s.addTask(p, t)
+	}
+	s.block(p, c.product(), r.Product)
+	for _, printed := range r.Evidence {
+		s.block(p, "check_output", printed)
+	}
+	for _, earlier := range r.Earlier {
+		if earlier.Validator == c.Preset.Name {
+			p.aside("your_feedback_on_an_earlier_attempt", earlier.Feedback)
+		}
+	}
+	s.close(c, nil)
+}
+
+// addEarlierForReview shows a validator what the role saw, as far as its own context allows.
+func (s *Scene) addEarlierForReview(c *Conversation, t *tasks.Task, r Review) {
+	owed := s.tasksOf(r.Owed)
+	if size := sizeOf(owed...); r.Unbounded || size <= leastRoom(c) || size <= s.Room(c, t, "") {
+		s.addEarlier(c, t, owed, min(c.Model.ContextBytes, r.RoleContext)/2)
+	} else {
+		s.addOutcomes(c, nil, newestFirst(owed), len(owed), s.Room(c, t, "")/2)
+	}
+	if r.Parts > 0 {
+		c.opening.paragraph("The role worked through all ", strconv.Itoa(len(owed)), " earlier results, in ", strconv.Itoa(r.Parts),
+			" parts, as they did not fit its context at once.")
+	}
+}
+
+func (s *Scene) addRejections(p *passage, rejected []Rejection) {
+	for _, r := range rejected {
+		p.paragraph("An earlier answer of yours was rejected.")
+		s.block(p, "feedback", r.Feedback)
+	}
+}

@@ -1,0 +1,129 @@
+// Package prompt writes what presets are sent, and works out the turn key of each request. It reads
+// the run through a Scene, and decides nothing.
+package prompt
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+// Scene is the part of a run that prompts are written from. The rules keep it up to date.
+type Scene struct {
+	Program *program.Program
+	Board   *tasks.Board
+	Run     string
+	Now     int64 // Unix milliseconds
+	Goal    string
+	Chat    []runtype.Exchange
+	// Answers are those that the user has given to questions about the goal.
+	Answers []Answer
+
+	inputs map[string]string // by presets.InputKey, defaults included
+	seen   map[string]int    // replies, by their turn key less its occurrence
+	// neutral maps a text that holds the clock, the run id or baton's wording to what turn keys see of it.
+	neutral map[string]string
+}
+
+// Answer is what the user said to the question of a task or, for 0, of the planner.
+type Answer struct {
+	Task             int
+	Question, Answer string
+}
+
+// SetInputs gives the scene the run's inputs, over the agent's defaults.
+func (s *Scene) SetInputs(given map[string]string) {
+	defaults := s.Program.Agent.Inputs
+	s.inputs = make(map[string]string, len(defaults)+len(given))
+	for _, layer := range []map[string]string{defaults, given} {
+		for _, name := range slices.Sorted(maps.Keys(layer)) {
+			s.inputs[presets.InputKey(name)] = layer[name]
+		}
+	}
+}
+
+// Values returns the placeholders as a conversation sees them. Without one it serves the goal and
+// the fixed tasks.
+func (s *Scene) Values(c *Conversation) func(string) string {
+	return func(name string) string {
+		switch name {
+		case presets.Goal:
+			return s.Goal
+		case presets.RunID:
+			return s.Run
+		case presets.AgentTasks:
+			return s.Board.ActiveList()
+		case presets.AgentRoles:
+			return s.Program.RoleList
+		case presets.CurrentDatetime:
+			at := s.Now
+			if c != nil {
+				at = c.Began
+			}
+			return time.UnixMilli(at).UTC().Format("Monday 2006-01-02 15:04 MST")
+		case presets.TaskID:
+			if c == nil || c.Task == 0 {
+				return "none"
+			}
+			return strconv.Itoa(c.Task)
+		case presets.CommandInstructions:
+			if c == nil {
+				return ""
+			}
+			return c.allInstructions()
+		default:
+			return s.inputs[presets.InputKey(strings.TrimPrefix(name, presets.InputPrefix))]
+		}
+	}
+}
+
+// keyedValues is Values as the turn key sees them: without the clock, the run id, the live board
+// and baton's own wording.
+func (s *Scene) keyedValues(c *Conversation) func(string) string {
+	value := s.Values(c)
+	return func(name string) string {
+		switch name {
+		case presets.CurrentDatetime, presets.RunID, presets.AgentTasks, presets.CommandInstructions:
+			return "[[" + name + "]]"
+		case presets.Goal:
+			return s.neutralOf(s.Goal)
+		default:
+			return value(name)
+		}
+	}
+}
+
+// FillOnce fills the goal or a fixed task, which is then kept as text.
+func (s *Scene) FillOnce(t presets.Template) string {
+	s.Remember(t)
+	return t.Fill(s.Values(nil))
+}
+
+// Remember notes how the turn key is to see a text that is filled once and then kept.
+func (s *Scene) Remember(t presets.Template) {
+	if t.Uses(presets.CurrentDatetime) || t.Uses(presets.RunID) || t.Uses(presets.Goal) && s.neutral != nil {
+		s.KeyAs(t.Fill(s.Values(nil)), t.Fill(s.keyedValues(nil)))
+	}
+}
+
+// KeyAs makes turn keys see keyed wherever a prompt quotes text.
+func (s *Scene) KeyAs(text, keyed string) {
+	if s.neutral == nil {
+		s.neutral = map[string]string{}
+	}
+	s.neutral[text] = keyed
+}
+
+func (s *Scene) neutralOf(text string) string {
+	if neutral, ok := s.neutral[text]; ok {
+		return neutral
+	}
+	return text
+}

@@ -1,0 +1,70 @@
+// Package record defines what a run is stored as: each input from outside, with the events that
+// were decided on it, and their encoding. It reads every earlier format as the current one.
+package record
+
+import (
+	"encoding/json"
+
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/presets"
+)
+
+// InputKind says what an Input is. The values are stored.
+type InputKind string
+
+// The kinds of input.
+const (
+	Started   InputKind = "start"
+	Submitted InputKind = "submit"  // a call was left with someone who answers later; Text is their receipt
+	Replied   InputKind = "reply"   // a model's reply
+	Refused   InputKind = "fault"   // a fault of the request itself
+	ToolRan   InputKind = "tool"    // a tool's result
+	Exited    InputKind = "command" // a command preset's output
+	Checked   InputKind = "check"   // a command or custom check's outcome
+	Edited    InputKind = "edit"    // anything that a person does
+	Pausing   InputKind = "pause"   // for Stop or, without one, for whatever the run waits for
+	Resuming  InputKind = "resume"
+)
+
+// Input is one thing that reaches a run from outside. Its JSON is a stored format.
+type Input struct {
+	Kind InputKind `json:"kind"`
+	At   int64     `json:"at"` // Unix milliseconds
+	// Task is the job whose call this is about: a task, or 0 for the planner's.
+	Task int `json:"task,omitempty"`
+	// Text is stored once, beside the JSON. Events refer to the parts of it that they use.
+	Text    string `json:"-"`
+	Failed  bool   `json:"failed,omitempty"`
+	Line    string `json:"line,omitempty"`    // what a tool did, for people
+	Took    int64  `json:"took,omitempty"`    // milliseconds
+	Omitted int    `json:"omitted,omitempty"` // bytes that were cut from the middle of Text
+
+	ToolCalls []presets.ToolCall `json:"tool_calls,omitempty"`
+	Raw       json.RawMessage    `json:"raw,omitempty"`
+	CutOff    bool               `json:"cut_off,omitempty"`
+	Fallback  string             `json:"fallback,omitempty"` // the model that answered, unless the one that was called did
+	Key       string             `json:"key,omitempty"`      // set by the rules
+	Reused    bool               `json:"reused,omitempty"`
+	Usage     presets.Usage      `json:"usage,omitzero"`
+	Estimated bool               `json:"estimated,omitempty"` // the provider reported no usage
+	Cost      float64            `json:"cost,omitempty"`
+	Fault     presets.Fault      `json:"fault,omitempty"` // of a refused request
+
+	Start  *Start            `json:"start,omitempty"`
+	Edit   *runtype.Edit     `json:"edit,omitempty"`
+	Stop   *runtype.Stop     `json:"stop,omitempty"`
+	Limits map[string]string `json:"limits,omitempty"` // changed on resuming
+}
+
+// Start opens a run.
+type Start struct {
+	Run    string            `json:"run"`
+	Inputs map[string]string `json:"inputs,omitempty"`
+	Dir    string            `json:"dir,omitempty"` // the workspace, unless the agent names one
+	// Held leaves the run paused, for whoever resumes it.
+	Held bool `json:"held,omitempty"`
+	// Chat gives the run no goal of its own: each ask is one.
+	Chat bool `json:"chat,omitempty"`
+	// Reuse is the run whose replies this one takes where their keys are unchanged.
+	Reuse string `json:"reuse,omitempty"`
+}

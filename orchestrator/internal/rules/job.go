@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/prompt"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
+)
+
+// jobKind says what a job produces.
+type jobKind uint8
+
+const (
+	taskJob jobKind = iota // a result, in one attempt at a task
+	// roundJob gives new tasks. Where the planner or solo agent answers instead, it becomes an answerJob,
+	// and turns back if that answer is not accepted.
+	roundJob
+	answerJob
+)
+
+// job is one piece of work on its way from its author through its review. A task has one exactly while
+// it is under way.
+type job struct {
+	task  int // 0 for a round or the answer
+	kind  jobKind
+	stage int // of its review
+	call  call
+
+	author   *conversation // nil for a round whose tasks only wait for approval
+	reviewer *conversation // set while a validator has the job
+
+	draft    string   // the answer under review
+	evidence []string // what command checks printed
+	question string   // of an AskCall
+	stall    *runtype.Stop
+	noted    []runtype.NoteKind
+
+	// For a task: the outcomes that it must be handed, and how far it has got through them.
+	owed     []int
+	covers   []int // the results that need not be owed to later tasks once this one is done
+	part     record.Part
+	partEnds int // the last task of that part
+
+	// For a round.
+	nextID int  // as the planner was told
+	stale  bool // someone else has changed the board since
+}
+
+// conversation is a preset's turns on a job, with what the rules count of them.
+type conversation struct {
+	prompt.Conversation
+	steps       int
+	corrections int  // in a row
+	corrected   bool // ever, after which it is held to a schema
+	reminded    bool
+	prose       int // the most text that any reply had outside its commands
+	repeats     repeats
+}
+
+// speaker is the conversation that the job's calls belong to, if any.
+func (j *job) speaker() *conversation { return cmp.Or(j.reviewer, j.author) }
+
+// standard is what the job's product is held to.
+func (s *State) standard(j *job) *program.Standard {
+	switch j.kind {
+	case taskJob:
+		return &s.roleOf(j.task).Standard
+	case roundJob:
+		return &s.PlanStandard
+	default:
+		return &s.AnswerStandard
+	}
+}
+
+// product is the text that the job's checks and validators are given.
+func (s *State) product(j *job) string {
+	switch j.kind {
+	case taskJob:
+		return s.Board.Get(j.task).Result
+	case roundJob:
+		return s.describeUnapproved()
+	default:
+		return j.draft
+	}
+}
+
+// roleOf returns the role of a task that has one.
+func (s *State) roleOf(task int) *program.Role { return s.Roles[s.Board.Get(task).Role] }
+
+// endJob ends a job, if there is one, and with it any call that it waits for.
+func (s *State) endJob(task int) {
+	if j := s.jobs[task]; j != nil {
+		s.await(j, "")
+		delete(s.jobs, task)
+	}
+}

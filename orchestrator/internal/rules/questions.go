@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/text"
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/parser"
+)
+
+// This file puts questions to a person, and takes their answers and verdicts.
+
+// askUser puts a preset's own question. Several in one reply are put together.
+func (s *State) askUser(j *job, commands []parser.Command) *fault {
+	question := ""
+	for _, c := range commands {
+		switch {
+		case c.Verb == parser.Commit:
+		case c.Verb != parser.Ask:
+			return faultOf(c, "a question must stand alone: ask, or act")
+		case isBlank(c):
+			return faultOf(c, "the question is missing")
+		default:
+			question = text.Lines(question, c.Text)
+		}
+	}
+	s.callAgain(j, record.Event{Kind: record.Called, Task: j.task, Call: record.AskCall, Text: question})
+	return nil
+}
+
+// openQuestion returns the first job whose preset waits for the user's answer, or nil.
+func (s *State) openQuestion() *job {
+	jobs := s.jobsInOrder()
+	if i := slices.IndexFunc(jobs, func(j *job) bool { return j.call.kind == record.AskCall }); i >= 0 && !s.Status.Over() {
+		return jobs[i]
+	}
+	return nil
+}
+
+func (s *State) tellAnswer(j *job, answer string) {
+	s.emit(record.Event{Kind: record.Told, Task: j.task, Text: "The user answered: " + answer, Keyed: answer})
+}
+
+// answerQuestion takes a person's verdict, or their answer to a preset's question.
+func (s *State) answerQuestion(e runtype.Edit) (string, error) {
+	j, subject := s.jobs[e.Task], fmt.Sprintf("task %d", e.Task)
+	if e.Task == 0 {
+		subject = "the plan"
+	}
+	if j == nil || s.Status.Over() || !j.call.kind.ForPerson() {
+		return "", fmt.Errorf("%s is not waiting for a person", subject)
+	}
+	subject, approved := describeProduct(j), e.Op == runtype.EditApprove
+	switch asked := j.call.kind == record.AskCall; {
+	case e.Question != 0 && e.Question != j.call.serial:
+		return "", fmt.Errorf("that question was answered already, and %s now waits with another", subject)
+	case asked && (e.Op != runtype.EditAnswer || e.Text == ""):
+		return "", fmt.Errorf("%s waits for an answer in words, to: %s", describeSpeaker(j), text.Shorten(j.question, 400))
+	case asked:
+		subject = describeSpeaker(j)
+		s.tellAnswer(j, e.Text)
+		return "answered " + subject, nil
+	case e.Op == runtype.EditAnswer:
+		return "", fmt.Errorf("%s waits to be approved or rejected, not for an answer", subject)
+	case j.call.kind == record.ShellCall:
+		subject = "the shell command"
+		s.answerShell(j, approved, e.Text)
+	case approved:
+		s.approve(j, e.Text)
+	case e.Text == "":
+		return "", errors.New("a rejection needs a note that says what to change")
+	default:
+		s.reject(j, e.Text)
+	}
+	if approved {
+		return "approved " + subject, nil
+	}
+	return "rejected " + subject, nil
+}

@@ -1,0 +1,150 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/text"
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/presets"
+	"github.com/baton/baton/tasks"
+)
+
+// This file pauses and ends a run, and says why.
+
+// ending is a run as it was when it ended.
+type ending struct {
+	status runtype.Status
+	stop   *runtype.Stop
+	answer string
+	counts tasks.Counts
+	at     int64
+}
+
+// Stop is why the run is paused, failed or cancelled, and nil for any other.
+func (s *State) Stop() *runtype.Stop {
+	// What a paused run waits for changes as people answer.
+	if s.stop.Is(runtype.StopPerson) || s.stop.Is(runtype.StopBatchAPI) || s.stop.Is(runtype.StopReady) && s.Questions() > 0 {
+		return s.awaited()
+	}
+	return s.stop
+}
+
+// Ended is when the run ended, in Unix milliseconds, and 0 unless it is over.
+func (s *State) Ended() int64 {
+	if !s.Status.Over() {
+		return 0
+	}
+	return s.ending.at
+}
+
+// awaited is the stop of a run that has no call to make.
+func (s *State) awaited() *runtype.Stop {
+	if stalled := s.stalledJobs(); len(stalled) > 0 {
+		return stalled[0].stall
+	}
+	stop := &runtype.Stop{Kind: runtype.StopReady}
+	for _, j := range s.jobsInOrder() {
+		if j.call.kind.ForPerson() {
+			return &runtype.Stop{Kind: runtype.StopPerson, Task: j.task}
+		} else if j.call.receipt != "" {
+			stop.Kind = runtype.StopBatchAPI
+		}
+	}
+	return stop
+}
+
+// Stalled reports that a validator will give no verdict until the run is resumed.
+func (s *State) Stalled() bool { return s.calls.stalls > 0 }
+
+// Hold says why no further preset may be called while that many calls of presets are in flight,
+// or is nil.
+func (s *State) Hold(inFlight int) *runtype.Stop {
+	spent := func(limit runtype.Limit, amount int) *runtype.Stop {
+		return &runtype.Stop{Kind: runtype.StopBudget, Limit: limit, Detail: fmt.Sprintf("its budget of %d %s is spent", amount, limit)}
+	}
+	switch limits := s.Limits; {
+	case s.Stalled():
+		return s.awaited()
+	case limits.Calls > 0 && s.Usage.Calls+inFlight >= limits.Calls:
+		return spent(runtype.LimitCalls, limits.Calls)
+	case limits.Tokens > 0 && s.Usage.InputTokens+s.Usage.OutputTokens+inFlight*presets.LongReply >= limits.Tokens:
+		return spent(runtype.LimitTokens, limits.Tokens)
+	}
+	return nil
+}
+
+func (s *State) become(status runtype.Status, stop *runtype.Stop) {
+	s.emit(record.Event{Kind: record.Became, Status: status, Stop: stop})
+}
+
+func (s *State) applyBecame(e record.Event) {
+	s.Status, s.stop = e.Status, e.Stop
+	switch {
+	case e.Status == runtype.Running:
+		s.ending = nil
+		s.reissueCalls()
+	case e.Status.Over() && (s.ending == nil || s.ending.status != e.Status):
+		s.ending = &ending{status: e.Status, stop: e.Stop, answer: s.Answer, counts: s.Board.Counts(), at: s.input.At}
+	}
+}
+
+func (s *State) pause(stop *runtype.Stop) {
+	if stop == nil {
+		stop = s.awaited()
+	}
+	s.become(runtype.Paused, stop)
+}
+
+// pauseReady pauses a run that has only to be resumed.
+func (s *State) pauseReady(detail string) {
+	s.pause(&runtype.Stop{Kind: runtype.StopReady, Detail: detail})
+}
+
+// conclude ends the run with an answer, which may be empty.
+func (s *State) conclude(answer string) {
+	if answer != "" {
+		s.emit(record.Event{Kind: record.Answered, Text: answer})
+	}
+	var failed []*tasks.Task
+	for _, id := range slices.Sorted(maps.Keys(s.goal.failures)) {
+		if t := s.Board.Get(id); t != nil && t.Status == tasks.Failed && (!t.Allowed || answer == "") {
+			failed = append(failed, t)
+		}
+	}
+	switch {
+	case len(failed) > 0:
+		s.end(runtype.Failed, s.blame(failed))
+	case answer == "":
+		s.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopAnswer, Detail: "there is no answer, because the last task was not done"})
+	default:
+		s.end(runtype.Done, nil)
+	}
+}
+
+func (s *State) blame(failed []*tasks.Task) *runtype.Stop {
+	t := failed[0]
+	stop := *cmp.Or(s.goal.failures[t.ID], &runtype.Stop{})
+	stop.Kind, stop.Task, stop.Group = runtype.StopTask, t.ID, cmp.Or(stop.Group, record.Gist(t.Note))
+	stop.Detail = fmt.Sprintf("task %d (%s) failed: %s", t.ID, text.Headline(t.Title), text.Shorten(t.Note, 4000))
+	if len(failed) > 1 {
+		stop.Detail += fmt.Sprintf(" (and %d more failed)", len(failed)-1)
+	}
+	return &stop
+}
+
+// end puts work under way back. A result under review keeps its place, in case the run is reopened.
+func (s *State) end(status runtype.Status, stop *runtype.Stop) {
+	if s.jobs[0] != nil {
+		s.emit(record.Event{Kind: record.RoundEnded})
+	}
+	for t := range s.Board.Working() {
+		if t.Status == tasks.InProgress {
+			s.change(tasks.Change{Op: tasks.PutBack, ID: t.ID})
+		}
+	}
+	s.become(status, stop)
+}

@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/parser"
+	"github.com/baton/baton/tasks"
+)
+
+// This file is the job of a task: its result is handed in, and the attempt succeeds or fails.
+
+// submit takes a role's result, or its draft while further parts are to come.
+func (s *State) submit(j *job, done parser.Command) *fault {
+	if done.Text == "" {
+		return faultOf(done, "the result is empty")
+	}
+	standard := s.standard(j)
+	result, err := s.conform(standard.Shape, done.Text)
+	switch {
+	case err != nil:
+		return misfit(done, "", err)
+	case j.inParts():
+		s.briefPart(j, result)
+	case standard.Stages() == 0:
+		s.complete(j.task, result)
+	default:
+		s.change(tasks.Change{Op: tasks.Submit, ID: j.task, Text: result})
+		s.review(j, 0)
+	}
+	return nil
+}
+
+func (s *State) complete(task int, result string) {
+	r := s.roleOf(task)
+	if len(r.Validators) == 0 && s.Board.Get(task).Note != "" {
+		s.change(tasks.Change{Op: tasks.Annotate, ID: task}) // it was about an earlier attempt
+	}
+	s.change(tasks.Change{Op: tasks.Complete, ID: task, Text: result})
+	if r.AutoProceed != nil && !*r.AutoProceed {
+		s.callPlanner()
+	}
+}
+
+// failure is why an attempt failed. Where the reason is in baton's words, keyed is what turn keys see
+// of it, and group what it has in common with others.
+type failure struct {
+	reason, keyed, group string
+	limit                runtype.Limit // that the role ran into
+}
+
+// failAttempt spends an attempt.
+func (s *State) failAttempt(j *job, f failure) {
+	if s.Board.Get(j.task).Tries >= s.roleOf(j.task).MaxAttempts {
+		s.failForGood(j.task, f.reason, f.keyed, &runtype.Stop{Limit: cmp.Or(f.limit, runtype.LimitAttempts), Group: f.group})
+		return
+	}
+	s.emit(record.Event{Change: tasks.Change{Op: tasks.Fail, ID: j.task, Text: f.reason}, Keyed: f.keyed})
+	s.change(tasks.Change{Op: tasks.Requeue, ID: j.task})
+}
+
+// failForGood ends a task. blame is kept for the stop of the run, should that fail for this task.
+func (s *State) failForGood(task int, reason, keyed string, blame *runtype.Stop) {
+	blame.Kind = runtype.StopTask
+	s.emit(record.Event{Change: tasks.Change{Op: tasks.Fail, ID: task, Text: reason}, Keyed: keyed, Stop: blame})
+	_ = s.editBoard(tasks.Engine, func(d *tasks.Draft) error { // it refuses nothing
+		d.GiveUp(task, s.roleOf(task).AllowFailure)
+		return nil
+	})
+	s.callPlanner()
+}

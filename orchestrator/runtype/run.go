@@ -1,0 +1,67 @@
+// Package runtype holds the plain facts of a run, which the engine, its store and its callers share.
+// Package orchestrator has each under the same name. Their JSON is a stored format.
+package runtype
+
+import "slices"
+
+// Status is where a run stands.
+type Status string
+
+// The statuses of a run.
+const (
+	Running   Status = "running"
+	Paused    Status = "paused"
+	Done      Status = "done"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Over reports whether the run has ended. An edit can still reopen it.
+func (s Status) Over() bool { return s == Done || s == Failed || s == Cancelled }
+
+// Usage sums up the replies of a run, or of many. Reused replies count nowhere else.
+type Usage struct {
+	Calls        int     `json:"calls"`
+	Reused       int     `json:"reused"`
+	InputTokens  int     `json:"input_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Cost         float64 `json:"cost"`
+}
+
+// Exchange is one ask of a chat, and its answer if it got one.
+type Exchange struct {
+	Ask    string `json:"ask"`
+	Answer string `json:"answer"`
+	// Remarks are the replies to the user that came ahead of the answer.
+	Remarks []string `json:"remarks,omitempty"`
+}
+
+// Replies are all that the user was told: the remarks, then the answer.
+func (e Exchange) Replies() []string {
+	replies := slices.Clone(e.Remarks)
+	if e.Answer != "" && !slices.Contains(replies, e.Answer) {
+		replies = append(replies, e.Answer)
+	}
+	return replies
+}
+
+// NoteKind says what a Note is about.
+type NoteKind string
+
+// The kinds of note.
+const (
+	NoteParts     NoteKind = "parts"     // a task got what it was owed in several parts
+	NoteLeftOut   NoteKind = "left_out"  // results or messages were left out of a prompt, for length
+	NoteShortened NoteKind = "shortened" // the middle of what a tool or command gave was cut
+	NoteEstimated NoteKind = "estimated" // a provider reported no usage
+	NoteRepeated  NoteKind = "repeated"  // a preset lost its tools for a turn, for repeating a call
+)
+
+// Note tells the user of something that baton left out, shortened or estimated.
+type Note struct {
+	Kind NoteKind `json:"kind"`
+	Task int      `json:"task,omitempty"`
+	Text string   `json:"text"`
+	// More counts the further notes of this kind, which are not listed.
+	More int `json:"more,omitempty"`
+}

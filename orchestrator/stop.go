@@ -1,0 +1,94 @@
+package orchestrator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/internal/text"
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/presets"
+)
+
+// This file turns what halts a run into its Stop, and a Stop into words.
+
+// ownBudgetError is the refusal of a run's own cost limit, as against a Purse that it shares.
+type ownBudgetError struct{ error }
+
+func (e ownBudgetError) Unwrap() error { return e.error }
+
+// modelError is any error of a model, which a program's own may leave unclassified.
+type modelError struct{ error }
+
+func (e modelError) Unwrap() error { return e.error }
+
+func (r *run) stopFor(halt error) *Stop {
+	stop := &Stop{Kind: runtype.StopSetup, Detail: r.team.redact(halt.Error())}
+	stop.Group = record.Gist(stop.Detail)
+	if fault, ok := errors.AsType[*presets.Error](halt); ok {
+		stop.Fault = fault.Fault
+	}
+	_, ofModel := errors.AsType[modelError](halt)
+	_, ownBudget := errors.AsType[ownBudgetError](halt)
+	switch {
+	case errors.Is(halt, ErrInterrupted):
+		return &Stop{Kind: runtype.StopInterrupted}
+	case errors.Is(halt, ErrBudget):
+		stop.Kind, stop.Limit, stop.Shared, stop.Fault = runtype.StopBudget, runtype.LimitCost, !ownBudget, ""
+	case ofModel && stop.Fault != presets.Setup:
+		stop.Kind = runtype.StopProvider
+	}
+	return stop
+}
+
+// stopWords say what the stops mean that may come without a Detail.
+var stopWords = map[runtype.StopKind]string{
+	runtype.StopPerson:      "it waits for a person",
+	runtype.StopInterrupted: ErrInterrupted.Error(),
+	runtype.StopDied:        "the process that ran it died",
+	runtype.StopQueued:      journal.Queued.Group,
+	runtype.StopBatchAPI:    "its calls are with the provider",
+	runtype.StopReady:       "it is ready to go on",
+}
+
+// Describe says why a run has stopped, with no advice on how to go on. It is empty for a nil stop.
+func Describe(stop *Stop) string {
+	switch {
+	case stop == nil:
+		return ""
+	case stop.Kind == runtype.StopQueued:
+		return text.Join(stopWords[stop.Kind], ": ", stop.Detail)
+	default:
+		return cmp.Or(stop.Detail, stopWords[stop.Kind])
+	}
+}
+
+// causeOf is Describe, with the flag that raises a spent limit.
+func causeOf(stop *Stop) string {
+	if stop.Is(runtype.StopBudget) && !stop.Shared {
+		return fmt.Sprintf("%s; raise it with --limit %s=N", Describe(stop), stop.Limit)
+	}
+	return Describe(stop)
+}
+
+// advise is the Error of a paused run: its cause, and the commands with which to go on.
+func (e *Engine) advise(r *Result, isRow bool) string {
+	advice := r.Cause
+	if len(r.Questions) > 0 {
+		if r.Stop.Is(runtype.StopPerson) && r.Stop.Limit == "" {
+			advice = "" // what follows says it better
+		}
+		advice = text.Join(strings.TrimRight(advice, "."), "; ", e.howToAnswer(r.Questions))
+	}
+	if isRow && r.Stop.Is(runtype.StopBudget) && r.Stop.Shared {
+		return advice // only its batch can raise that
+	}
+	return e.howToResume(r.Run, advice)
+}
+
+func (e *Engine) howToResume(id, cause string) string {
+	return fmt.Sprintf("%s. To go on: %s resume %s", strings.TrimRight(cause, ". \n"), e.options.Command, id)
+}
