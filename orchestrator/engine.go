@@ -38,7 +38,7 @@ type Options struct {
 	DB string
 	// MustExist makes Open return ErrNoStore rather than create DB.
 	MustExist bool
-	// Store, when set, is used in place of DB, and closed with the Engine.
+	// Store is set by package postgres, in place of DB. It is closed with the Engine.
 	Store *journal.Store
 
 	// NewModel builds the models that agents name: pass providers.New. It is called once for each
@@ -116,7 +116,7 @@ func keepOutOfGit(folder string) {
 	}
 }
 
-// Store is the Engine's journal, for packages that build on it.
+// Store is the Engine's journal, for baton's own packages.
 func (e *Engine) Store() *journal.Store { return e.store }
 
 // Path is the absolute path of the SQLite file. It is empty for an Engine that was given a Store.

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"time"
 
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/tasks"
 )
@@ -52,6 +53,14 @@ const (
 	// EventRetry: a call met the fault in Text and is tried again, which voids its pieces so far. It
 	// is not saved either.
 	EventRetry EventKind = "retry"
+)
+
+// The seats of a preset, in an Event or a Turn.
+const (
+	SeatPlanner   = string(record.Planner)
+	SeatSolo      = string(record.Solo)
+	SeatRole      = string(record.Role)
+	SeatValidator = string(record.Validator)
 )
 
 // Event is something that happened in a run. Its texts come from models and users, so escape them

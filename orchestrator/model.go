@@ -54,7 +54,7 @@ func (r *run) modelExecutor(c rules.Call) executor {
 	if c.Model == "" {
 		scripted = t.scripts[c.Preset].Turn(c.Ordinal, r.state.Values(c))
 	}
-	r.stream(&draft.Request)
+	r.stream(c, &draft.Request)
 	return func(ctx context.Context) (record.Input, error) {
 		offered, err := r.offer(ctx, c, workspace)
 		if err != nil {
@@ -78,8 +78,8 @@ func (r *run) modelExecutor(c rules.Call) executor {
 }
 
 // stream has listeners told of a reply's text as it arrives, and of retries.
-func (r *run) stream(request *presets.Request) {
-	event := Event{Run: r.id(), Task: request.Task, Preset: request.Preset}
+func (r *run) stream(c rules.Call, request *presets.Request) {
+	event := Event{Run: r.id(), Task: c.Task, Preset: c.Preset, Seat: string(c.Seat)}
 	tell := func(kind EventKind, text string) {
 		event := event
 		event.Kind, event.Time, event.Text = kind, time.Now(), r.team.redact(text)

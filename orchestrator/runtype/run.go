@@ -34,6 +34,15 @@ type Exchange struct {
 	Answer string `json:"answer"`
 	// Remarks are the replies to the user that came ahead of the answer.
 	Remarks []string `json:"remarks,omitempty"`
+	// Clarifications are the questions that the user answered on the way.
+	Clarifications []Clarification `json:"clarifications,omitempty"`
+}
+
+// Clarification is what the user said to the question of a task or, for 0, of the planner.
+type Clarification struct {
+	Task     int    `json:"task,omitempty"`
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
 }
 
 // Replies are all that the user was told: the remarks, then the answer.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,18 +30,18 @@ func decisions(records []record.Record) (all []any) {
 func TestAnyRunReplaysToTheSameEvents(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		draw := rapid.SampledFrom([]func(*rapid.T) *config.Agent{rulestest.Team, rulestest.Team, rulestest.Solo}).Draw(t, "kind")
-		program, err := program.Compile(draw(t))
+		compiled, err := program.Compile(draw(t))
 		if err != nil {
 			t.Fatal(err)
 		}
-		state := rules.New(program)
+		state := rules.New(compiled)
 		var records []record.Record
 		rulestest.Drive(t, state, func(rec record.Record, _ rules.Call) { records = append(records, rec) })
 		result := &orchestrator.Result{Status: orchestrator.Status(state.Status), Answer: state.Answer}
 		for task := range state.Board.All() {
 			result.Tasks = append(result.Tasks, *task)
 		}
-		f, err := fromHistory(&orchestrator.History{Agent: program.Agent, Records: records, Result: result}, "agent.yaml")
+		f, err := fromHistory(&orchestrator.History{Agent: compiled.Agent, Records: records, Result: result}, "agent.yaml")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,8 +51,9 @@ func TestAnyRunReplaysToTheSameEvents(t *testing.T) {
 		}
 		var replayed []record.Record
 		if err == nil {
-			replayed, err = play(f, program)
+			replayed, err = play(f, compiled)
 		}
+		records = slices.DeleteFunc(records, func(rec record.Record) bool { return rec.Kind == record.Submitted }) // how a reply came is no turn
 		if diff := cmp.Diff(decisions(records), decisions(replayed)); err != nil || diff != "" {
 			t.Fatalf("%v\n%s\n%s", err, diff, data)
 		}

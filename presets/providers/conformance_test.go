@@ -215,3 +215,27 @@ func TestStructuredOutput(t *testing.T) {
 		}
 	})
 }
+
+func TestAFittedSchemaIsSentAsItIs(t *testing.T) {
+	const schema = `{"anyOf":[{"type":"object","properties":{"a":{"type":"string","minLength":1}}}]}`
+	eachDialect(t, func(t *testing.T, d dialect) {
+		request := hello()
+		request.Schema, request.Fitted = json.RawMessage(schema), true
+		if _, calls, _ := d.ask(t, config.Model{StructuredOutput: new(true)}, request, answer{Body: d.plain}); calls[0].Get(d.schemaAt).Raw != schema {
+			t.Errorf("sent %s", calls[0].Body)
+		}
+	})
+}
+
+func TestWithheldToolsCannotBeCalled(t *testing.T) {
+	eachDialect(t, func(t *testing.T, d dialect) {
+		request := hello()
+		request.Withheld = []presets.Tool{{Name: "add"}}
+		_, calls, _ := d.ask(t, config.Model{}, request, answer{Body: d.plain})
+		forbidden := calls[0].Get("tool_choice").Str == "none" || calls[0].Get("tool_choice.type").Str == "none"
+		// These two hosts want a conversation's tools declared to its end.
+		if declared := d.provider == config.Anthropic || d.api == "responses"; calls[0].Get("tools").Exists() != declared || forbidden != declared {
+			t.Errorf("sent %s", calls[0].Body)
+		}
+	})
+}

@@ -27,7 +27,7 @@ func (s *Scene) open(c *Conversation) *passage {
 		p.say("Goal: ")
 		s.quote(p, "goal", s.Goal)
 	}
-	for _, a := range s.Answers {
+	for _, a := range s.Clarifications {
 		if c.Task == 0 || a.Task == 0 || a.Task == c.Task {
 			p.paragraph("The user was asked: ")
 			s.quote(p, "question", a.Question)
@@ -60,10 +60,14 @@ func (s *Scene) recallChat(c *Conversation) {
 	}
 	c.Forgotten = from
 	for _, exchange := range earlier[from:] {
+		c.history = append(c.history, presets.Message{Speaker: presets.User, Text: exchange.Ask})
+		for _, asked := range exchange.Clarifications {
+			c.history = append(c.history,
+				presets.Message{Speaker: presets.Assistant, Text: asked.Question}, presets.Message{Speaker: presets.User, Text: asked.Answer})
+			c.opening.keyed = append(c.opening.keyed, "question", asked.Question, "answer", asked.Answer)
+		}
 		said := strings.Join(exchange.Replies(), "\n\n")
-		c.history = append(c.history,
-			presets.Message{Speaker: presets.User, Text: exchange.Ask},
-			presets.Message{Speaker: presets.Assistant, Text: cmp.Or(said, "(stopped without an answer)")})
+		c.history = append(c.history, presets.Message{Speaker: presets.Assistant, Text: cmp.Or(said, "(stopped without an answer)")})
 		c.opening.keyed = append(c.opening.keyed, "ask", exchange.Ask, "answer", exchange.Answer)
 	}
 }

@@ -123,13 +123,18 @@ func (s *Scene) HowToReply(c *Conversation, form Form, legal *presets.Legal, abo
 		reply = "Reply with the JSON object alone."
 	case form == Bare:
 		reply = "Reply with the " + c.product() + " alone."
-	case c.Seat == record.Role && form == JSON:
+	case c.Seat == record.Role && form == JSON && about == "":
 		reply = `Do the task. Reply in JSON, with your whole result as "result".`
+	case c.Seat == record.Role && form == JSON:
+		reply = `Reply {"result": "…"} with your whole result, or {"fail": "…"} with why not.`
 	case c.Seat == record.Role:
 		reply = "Reply " + example(form, parser.Done, id, "", Dots) + " with your whole result inside it, or " +
 			example(form, parser.Fail, id, "", Dots) + " with why not. Only the command is kept."
+	case c.Seat == record.Validator && form == JSON && about == "":
+		// A small model's verdicts swing from all approvals to all rejections with this sentence: measure any change.
+		reply = "If the " + c.product() + " is wrong or incomplete, reject it and say what must change. If it is correct, approve it. Give your verdict as JSON."
 	case c.Seat == record.Validator && form == JSON:
-		reply = "Does the " + c.criterion() + `? Reply in JSON, with "verdict" as "approve" or "reject", and "feedback" on what must change.`
+		reply = `Reply {"verdict": "approve", "feedback": "…"} if the ` + c.criterion() + `, else {"verdict": "reject", "feedback": "…"} with what must change.`
 	case c.Seat == record.Validator:
 		reply = "Reply " + example(form, parser.Approve, id, "", "") + " if the " + c.criterion() + ", else " +
 			example(form, parser.Reject, id, "", Dots) + " with what must change."
@@ -153,14 +158,19 @@ func (s *Scene) plannerChoices(form Form, legal *presets.Legal, about parser.Ver
 		choices = append(choices, when+":\n"+example(form, verb, id, role, text))
 	}
 	mayEnd := legal.Allows(string(parser.Finish)) || legal.Allows(string(parser.Commit))
+	if form == JSON && about == "" && len(legal.Forms) == 1 && legal.Allows(string(parser.Create)) {
+		return "Split the goal into tasks, one for each step. Reply in JSON." // given an example, a small model makes one task
+	}
 	for _, f := range legal.Forms {
 		switch verb := parser.Verb(f.Verb); verb {
 		case parser.Create:
-			if mayEnd {
-				offer("To add a task", verb, "", role, "<what to do>")
-			} else {
-				offer("Create the tasks now", verb, "", role, "<what to do>")
+			when := "Create the tasks now"
+			if mayEnd && legal.NextID > 1 {
+				when = "Only if a part of the goal has no task yet"
+			} else if mayEnd {
+				when = "If it needs work, create the tasks"
 			}
+			offer(when, verb, "", role, "<what to do>")
 			if !mayEnd && about != "" && form != JSON {
 				offer("A goal that needs no work is answered with", parser.Finish, "", "", Dots)
 			}
@@ -173,10 +183,12 @@ func (s *Scene) plannerChoices(form Form, legal *presets.Legal, about parser.Ver
 		case parser.Commit:
 			offer("To leave the plan as it is", verb, "", "", "")
 		case parser.Finish:
+			when := "No task is open. Unless more work is needed, give the complete answer to the goal"
 			if len(f.IDs) > 0 {
-				choices = append(choices, "If results are the answer as they stand, do not retype them, but name them:\n"+useExample(form))
+				choices = append(choices, "No task is open. If results are the answer as they stand, do not retype them, but name them:\n"+useExample(form))
+				when = "Else give the complete answer to the goal"
 			}
-			offer("No task is open. Unless more work is needed, give the complete answer to the goal", verb, "", "", Dots)
+			offer(when, verb, "", "", Dots)
 		}
 	}
 	return strings.Join(choices, "\n")

@@ -35,7 +35,7 @@ func (s *Scene) Room(c *Conversation, t *tasks.Task, draft string) int {
 	for _, feedback := range t.Feedback {
 		room -= len(feedback) + labelBytes
 	}
-	for _, a := range s.Answers {
+	for _, a := range s.Clarifications {
 		room -= len(a.Question) + len(a.Answer) + labelBytes
 	}
 	if shape := c.Standard.Shape; shape != nil {

@@ -23,19 +23,13 @@ type Scene struct {
 	Now     int64 // Unix milliseconds
 	Goal    string
 	Chat    []runtype.Exchange
-	// Answers are those that the user has given to questions about the goal.
-	Answers []Answer
+	// Clarifications are those of the goal at hand.
+	Clarifications []runtype.Clarification
 
 	inputs map[string]string // by presets.InputKey, defaults included
 	seen   map[string]int    // replies, by their turn key less its occurrence
 	// neutral maps a text that holds the clock, the run id or baton's wording to what turn keys see of it.
 	neutral map[string]string
-}
-
-// Answer is what the user said to the question of a task or, for 0, of the planner.
-type Answer struct {
-	Task             int
-	Question, Answer string
 }
 
 // SetInputs gives the scene the run's inputs, over the agent's defaults.

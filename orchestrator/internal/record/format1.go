@@ -55,7 +55,7 @@ var sentences = []struct {
 	{runtype.Paused, `^the process that ran it died$`, runtype.Stop{Kind: runtype.StopDied}},
 	{runtype.Paused, `stopped with \d+ of its steps open$`, runtype.Stop{Kind: runtype.StopOpenSteps}},
 	{runtype.Paused, `^it (only holds|has not started|was reopened|has a new|is ready)`, runtype.Stop{Kind: runtype.StopReady}},
-	{runtype.Paused, `could not be started|MCP server|^a call panicked|^its batch is under way`, runtype.Stop{Kind: runtype.StopSetup}},
+	{runtype.Paused, `could not start|MCP server|^a call panicked|^its batch is under way`, runtype.Stop{Kind: runtype.StopSetup}},
 	{runtype.Paused, ``, runtype.Stop{Kind: runtype.StopProvider}},
 	{runtype.Failed, `^task (?P<task>\d+) \(`, runtype.Stop{Kind: runtype.StopTask}},
 	{runtype.Failed, `^there is no answer`, runtype.Stop{Kind: runtype.StopAnswer}},

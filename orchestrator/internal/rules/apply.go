@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/baton/baton/orchestrator/internal/prompt"
 	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/tasks"
@@ -181,7 +180,8 @@ func (s *State) applyCalled(j *job, e record.Event) {
 // applyMessage tells a preset something, and calls it again.
 func (s *State) applyMessage(j *job, e record.Event) {
 	if j.call.kind == record.AskCall {
-		s.scene.Answers = append(s.scene.Answers, prompt.Answer{Task: j.task, Question: j.question, Answer: e.Keyed})
+		s.scene.Clarifications = append(s.scene.Clarifications, runtype.Clarification{Task: j.task, Question: j.question, Answer: e.Keyed})
+		s.lastExchange().Clarifications = s.scene.Clarifications
 	}
 	c := j.speaker()
 	if j.kind == answerJob && c == j.author {

@@ -59,7 +59,7 @@ func (s *State) begin(ask string) {
 func (s *State) applyBegan(ask string) {
 	s.endJob(0)
 	delete(s.results.rejections, 0)
-	s.Answer, s.ending, s.scene.Answers = "", nil, nil
+	s.Answer, s.ending, s.scene.Clarifications = "", nil, nil
 	s.goal = goal{
 		begun: true, plannerDue: s.Agent.Planner != "", created: map[signature]int{},
 		firstID: s.Board.NextID(), lastFixed: s.Board.NextID() + len(s.Fixed) - 1,

@@ -41,23 +41,24 @@ func (s *State) legal(j *job) *presets.Legal {
 
 func (s *State) allowPlanner(legal *presets.Legal, allow func(parser.Verb, ...int)) {
 	recent := s.recentTasks(legal.NextID)
-	if s.goal.rounds < s.Limits.Rounds {
-		for _, edit := range plannerEdits {
-			if ids := idsWhere(recent, func(t *tasks.Task) bool { return edit.suits(t) && s.concernsGoal(t) }); len(ids) > 0 {
-				allow(edit.verb, ids...)
-			}
-		}
-		if legal.Room > 0 {
-			allow(parser.Create, idsWhere(recent, (*tasks.Task).Awaitable)...)
+	mayEdit := s.goal.rounds < s.Limits.Rounds
+	mayCreate := mayEdit && legal.Room > 0
+	for _, edit := range plannerEdits {
+		if ids := idsWhere(recent, func(t *tasks.Task) bool { return edit.suits(t) && s.concernsGoal(t) }); mayEdit && len(ids) > 0 {
+			allow(edit.verb, ids...)
 		}
 	}
 	switch {
-	case s.untouched() && s.Board.Counts().Open == 0 && !s.Start.Chat && len(legal.Forms) > 0:
+	case s.untouched() && s.Board.Counts().Open == 0 && !s.Start.Chat && mayCreate:
 		// Offered the chance, a small model finishes at once, and no role or validator ever runs.
 	case s.Board.Counts().Open == 0:
 		allow(parser.Finish, idsWhere(recent, func(t *tasks.Task) bool { return t.Status == tasks.Done })...)
 	case s.canGoOn() || len(legal.Forms) == 0:
 		allow(parser.Commit)
+	}
+	// It comes last: shown first, a small model adds tasks until its rounds are spent.
+	if mayCreate {
+		allow(parser.Create, idsWhere(recent, (*tasks.Task).Awaitable)...)
 	}
 }
 

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,6 +49,8 @@ type auditor struct {
 	copy      *rules.State // folded from the stored records
 	known     map[int]tasks.Task
 	cancelled map[string]int // titles that the user removed, and the next id at the time
+	approvals
+	handovers
 }
 
 func audit(t *rapid.T, agent *config.Agent) {
@@ -56,15 +59,21 @@ func audit(t *rapid.T, agent *config.Agent) {
 		t.Fatal(err)
 	}
 	a := &auditor{T: t, state: rules.New(compiled), copy: rules.New(compiled), known: map[int]tasks.Task{}, cancelled: map[string]int{}}
-	a.state.Observe = func(e record.Event, _ rules.Call) {
+	a.state.Observe = func(e record.Event, call rules.Call) {
+		if e.Kind == record.Briefed && e.Seat == record.Role {
+			a.noteHanded(call)
+		}
 		if e.Kind == record.Changed {
 			a.checkChange(e.Change)
+			a.checkOwed(e.Change)
 		}
 	}
 	before := map[int]tasks.Task{}
 	rulestest.Drive(t, a.state, func(rec record.Record, call rules.Call) {
 		t.Logf("%+v", rec)
 		a.checkRights(rec, call, before)
+		a.checkApproval(rec)
+		a.notePlan(rec)
 		a.checkPlan()
 		a.checkFold(rec)
 		clear(before)
@@ -136,12 +145,17 @@ func (a *auditor) checkPlan() {
 		a.Fatalf("%d steps are in progress", counts.Working)
 	case !slices.IsSortedFunc(plan, func(x, y *tasks.Task) int { return strings.Compare(string(x.Origin), string(y.Origin)) }):
 		a.Fatalf("the user's lane is not last")
+	case (s.Stop() == nil) != (s.Status == runtype.Running || s.Status == runtype.Done):
+		a.Fatalf("the run is %s with the stop %+v", s.Status, s.Stop())
 	case s.Status == runtype.Done && (s.Answer == "" || counts.Open > 0):
 		a.Fatalf("the run is done with the answer %q and %d open tasks", s.Answer, counts.Open)
 	}
 	for _, call := range s.Outstanding() {
 		if call.Kind != record.ModelCall {
 			continue
+		}
+		if schema := s.Request(call).Schema; schema != nil && !json.Valid(schema) {
+			a.Fatalf("the schema is %s", schema)
 		}
 		speakers := ""
 		for _, m := range s.Request(call).Messages {

@@ -112,6 +112,8 @@ func (s *State) report(j *job, commands []parser.Command) *fault {
 	first := commands[0]
 	for _, c := range commands {
 		switch {
+		case c.Verb == parser.Done && c.HasID && c.Text == "":
+			return faultOf(c, "the result is missing from the command, and nothing outside it is kept; a result that is a number follows the id and a |")
 		case c.HasID && c.ID != j.task, c.Verb == parser.Approve && c.MaybeID != 0 && c.MaybeID != j.task:
 			return faultOf(c, "you may act only on %s", describeProduct(j))
 		case c.Verb == parser.Done && c.MaybeID == j.task:

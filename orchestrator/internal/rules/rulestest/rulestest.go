@@ -28,10 +28,12 @@ func Team(t *rapid.T) *config.Agent {
 		}
 	}
 	agent := &config.Agent{
-		Goal: "Goal of [[run_id]] at [[current_datetime]]", Model: "custom/none",
+		Goal: "Goal of [[run_id]] at [[current_datetime]]", Model: "main",
+		// The small context holds about one long result.
+		Models: map[string]config.Model{"main": {Provider: oneOf(t, config.Custom, config.Ollama), Model: "none", ContextTokens: oneOf(t, 0, 1200)}},
 		Presets: map[string]config.Preset{
-			"lead":   {Prompt: "[[agent_tasks]]"},
-			"a":      {Tools: oneOf(t, nil, []string{config.Shell, config.ReadFile})},
+			"lead":   {Prompt: "[[agent_tasks]]", Ask: oneOf(t, nil, new(true))},
+			"a":      {Tools: oneOf(t, nil, []string{config.Shell, config.ReadFile}), Ask: oneOf(t, nil, new(true))},
 			"b":      oneOf(t, config.Preset{Prompt: "[[task_id]]"}, config.Preset{Process: config.Process{Command: []string{"cat"}}}),
 			"critic": {Protocol: oneOf(t, config.ProtocolTags, config.ProtocolTools)},
 		},
@@ -40,13 +42,18 @@ func Team(t *rapid.T) *config.Agent {
 			ParallelTasks: between(t, 1, 4), Tasks: 12, Rounds: between(t, 2, 6), Steps: between(t, 3, 6), Corrections: new(between(t, 1, 3)),
 		},
 	}
+	if a := agent.Roles["a"]; a.MaxAttempts > 1 && between(t, 0, 1) == 0 {
+		a.Escalate = []string{"custom/big"}
+		agent.Roles["a"] = a
+	}
 	for id := range oneOf(t, 0, 0, 1, 4) {
 		agent.Tasks = append(agent.Tasks, config.Task{
 			Title: fmt.Sprint("Fixed ", id), Role: oneOf(t, "a", "b"), After: oneOf(t, nil, []int{}, []int{id}[:min(id, 1)]),
 		})
 	}
 	if len(agent.Tasks) == 0 || between(t, 0, 1) == 0 {
-		agent.Planner, agent.ApprovePlan = "lead", between(t, 0, 4) == 0
+		agent.Planner, agent.ApprovePlan = "lead", between(t, 0, 2) == 0
+		agent.Validators = oneOf(t, nil, nil, []string{"critic"}, []string{"critic", config.Human})
 		agent.Checks = oneOf(t, nil, nil, []config.Check{{Process: config.Process{Command: []string{"lint"}}}})
 	}
 	return resolve(t, agent)
@@ -56,7 +63,8 @@ func Team(t *rapid.T) *config.Agent {
 func Solo(t *rapid.T) *config.Agent {
 	return resolve(t, &config.Agent{
 		Goal: "Goal", Model: "custom/none", Planner: "lead",
-		Presets: map[string]config.Preset{"lead": {Tools: oneOf(t, nil, []string{config.Todo})}},
+		Presets:    map[string]config.Preset{"lead": {Tools: oneOf(t, nil, []string{config.Todo})}, "critic": {}},
+		Validators: oneOf(t, nil, []string{"critic"}),
 	})
 }
 
@@ -73,7 +81,12 @@ func Outcome(t *rapid.T, s *rules.State, c rules.Call) record.Input {
 	in := record.Input{Task: c.Task, Text: text(t), Failed: between(t, 0, 4) == 0}
 	switch c.Kind {
 	case record.ModelCall:
+		if c.Receipt == "" && between(t, 0, 19) == 0 {
+			return record.Input{Kind: record.Submitted, Task: c.Task, Text: "receipt"}
+		}
 		return reply(t, s, c)
+	case record.AskCall:
+		return record.Input{Kind: record.Edited, Edit: &runtype.Edit{Op: runtype.EditAnswer, Task: c.Task, Text: "This one"}}
 	case record.ToolCall:
 		in.Kind = record.ToolRan
 	case record.CommandCall:
@@ -89,7 +102,7 @@ func Outcome(t *rapid.T, s *rules.State, c rules.Call) record.Input {
 
 func text(t *rapid.T) string {
 	return oneOf(t, "fine", "bad", "a result that is long enough\n  to be stored as a span\n", "\t| é 🙂 \r\n# x: y", "",
-		rapid.StringN(0, 8, -1).Draw(t, ""))
+		rapid.StringN(0, 8, -1).Draw(t, ""), strings.Repeat(oneOf(t, "word ", "é🙂", "A line.\n"), oneOf(t, 100, 500)))
 }
 
 func reply(t *rapid.T, s *rules.State, c rules.Call) record.Input {
@@ -106,7 +119,8 @@ func reply(t *rapid.T, s *rules.State, c rules.Call) record.Input {
 	case luck >= 31: // out of its role, or on another task
 		in.Text = command(t, s, oneOf(t, record.Planner, record.Role, record.Validator), someID(t, s))
 	case luck >= 29:
-		in.Text = oneOf(t, text(t), "[task list]all[/task]", fmt.Sprintf("[task show]%d[/task]", someID(t, s)), "[task done]1 | half")
+		in.Text = oneOf(t, text(t), "[task list]all[/task]", fmt.Sprintf("[task show]%d[/task]", someID(t, s)), "[task done]1 | half",
+			"[task ask]Which?[/task]", `{"verdict": "approve", "feedback": ""}`, `{"result": "fine"}`, `{"tasks": [{"title": "New", "role": "a"}]}`)
 	case c.Seat == record.Planner:
 		for range between(t, 1, 3) {
 			in.Text += command(t, s, c.Seat, someID(t, s)) + "\n"
@@ -138,7 +152,7 @@ func command(t *rapid.T, s *rules.State, seat record.Seat, id int) string {
 	if s.Board.NextID() == 1 {
 		return create
 	}
-	return oneOf(t, "", create, create, "The answer.", "[task finish]The answer.[/task]", "[task commit][/task]",
+	return oneOf(t, "", create, create, "The answer.", "[task finish]The answer.[/task]", "[task commit][/task]", fmt.Sprintf("[task finish]use: %d[/task]", id),
 		fmt.Sprintf("[task assign]%d | role: a[/task]", id), fmt.Sprintf("[task retry]%d | again[/task]", id), fmt.Sprintf("[task skip]%d[/task]", id))
 }
 
@@ -175,7 +189,7 @@ func Interference(t *rapid.T, s *rules.State) record.Input {
 		runtype.EditAdd, runtype.EditRemove, runtype.EditApprove, "pause", runtype.EditCancel, runtype.EditAsk)}
 	switch edit.Op {
 	case "pause":
-		return record.Input{Kind: record.Pausing, Text: "outage"}
+		return record.Input{Kind: record.Pausing, Stop: &runtype.Stop{Kind: runtype.StopProvider}}
 	case runtype.EditAsk:
 		edit.Task, edit.Text = 0, "And another thing"
 	case runtype.EditAdd:
@@ -201,7 +215,12 @@ func Drive(t *rapid.T, s *rules.State, after func(record.Record, rules.Call)) {
 		}
 		return err
 	}
-	_ = step(record.Input{Kind: record.Started, Start: &record.Start{Run: "r"}}, rules.Call{}) // a new state takes it
+	chat := between(t, 0, 3) == 0
+	_ = step(record.Input{Kind: record.Started, Start: &record.Start{Run: "r", Chat: chat}}, rules.Call{}) // a new state takes it
+	if chat {
+		_ = step(record.Input{Kind: record.Edited, Edit: &runtype.Edit{Op: runtype.EditAsk, Text: "Begin"}}, rules.Call{}) // and then these
+		_ = step(record.Input{Kind: record.Resuming}, rules.Call{})
+	}
 	patience := oneOf(t, 0, 4, 12)
 	for range maxInputs {
 		calls := s.Outstanding()
@@ -210,7 +229,7 @@ func Drive(t *rapid.T, s *rules.State, after func(record.Record, rules.Call)) {
 		case patience > 0 && between(t, 0, 3) == 0:
 			patience--
 			_ = step(Interference(t, s), rules.Call{}) // it may be refused
-		case s.Status == runtype.Running && len(calls) > 0:
+		case s.Status == runtype.Running && len(calls) > 0 && (!s.Stalled() || between(t, 0, 1) == 0):
 			call := oneOf(t, calls...)
 			err = step(Outcome(t, s, call), call)
 		case s.Status == runtype.Running && !s.Stalled():
