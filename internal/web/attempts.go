@@ -1,38 +1,41 @@
 package web
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/tasks"
 )
 
 // attempt is one try at a task, and what was said of it.
 type attempt struct {
-	Number  int
-	Status  tasks.Status
-	Result  string
-	Remarks []remark
+	Number int
+	Status tasks.Status
+	Result string
+	// Turns counts the role's replies, and Models names what gave them.
+	Turns    int
+	Models   []string
+	Comments []comment
 }
 
-type remark struct {
+type comment struct {
 	By, Verb, Text string
 	Status         tasks.Status // gives its colour
 }
 
 // attemptsAt tells the story of one task from the events of its run.
 func attemptsAt(task int, events []orchestrator.Event) (attempts []attempt) {
-	var speaker string // whose input the changes that follow were decided on
+	var speaker string
 	for i := range events {
-		switch e := &events[i]; {
-		case e.Kind == orchestrator.EventReply:
-			speaker = e.Preset
-		case e.Kind == orchestrator.EventCheck:
-			speaker = "A check"
-		case e.Kind == orchestrator.EventEdit:
-			speaker = "You"
-		case e.Kind != orchestrator.EventChange || e.Task != task:
-		case e.Change.Op == tasks.Start:
+		e := &events[i]
+		switch speaker = cmp.Or(speakerOf(e), speaker); {
+		case e.Task != task:
+		case e.Change != nil && e.Change.Op == tasks.Start:
 			attempts = append(attempts, attempt{Number: len(attempts) + 1, Status: tasks.InProgress})
 		case len(attempts) == 0:
+		case e.Change == nil:
+			attempts[len(attempts)-1].hear(e, speaker)
 		case e.Change.Op == tasks.PutBack: // it does not count
 			attempts = attempts[:len(attempts)-1]
 		default:
@@ -47,10 +50,40 @@ func attemptsAt(task int, events []orchestrator.Event) (attempts []attempt) {
 	return attempts
 }
 
+// speakerOf names who gave the input that an event tells of, if it tells of one. The events that
+// follow were decided on that input.
+func speakerOf(e *orchestrator.Event) string {
+	switch e.Kind {
+	case orchestrator.EventReply:
+		return e.Preset
+	case orchestrator.EventCheck:
+		return "A check"
+	case orchestrator.EventEdit:
+		return "You"
+	default:
+		return ""
+	}
+}
+
+// hear takes in the role's turns, and its questions with their answers.
+func (a *attempt) hear(e *orchestrator.Event, speaker string) {
+	switch {
+	case e.Kind == orchestrator.EventReply && e.Seat == "role":
+		a.Turns++
+		if model := e.Spent.Provider + "/" + e.Spent.Model; !slices.Contains(a.Models, model) {
+			a.Models = append(a.Models, model)
+		}
+	case e.Kind == orchestrator.EventQuestion && e.Question.Kind == orchestrator.AboutAsk:
+		a.Comments = append(a.Comments, comment{speaker, "asked", e.Question.Text, tasks.Pending})
+	case e.Kind == orchestrator.EventEdit && e.Edit.Op == orchestrator.EditAnswer:
+		a.Comments = append(a.Comments, comment{speaker, "answered", e.Edit.Text, tasks.Pending})
+	}
+}
+
 func (a *attempt) record(change tasks.Change, speaker string) {
-	remark := func(verb string, status tasks.Status) {
+	say := func(verb string, status tasks.Status) {
 		if change.Text != "" {
-			a.Remarks = append(a.Remarks, remark{speaker, verb, change.Text, status})
+			a.Comments = append(a.Comments, comment{speaker, verb, change.Text, status})
 		}
 	}
 	reviewed := a.Status == tasks.Validating
@@ -63,17 +96,17 @@ func (a *attempt) record(change tasks.Change, speaker string) {
 		}
 	case tasks.Fail:
 		if a.Status = tasks.Failed; reviewed {
-			remark("rejected it", tasks.Failed)
+			say("rejected it", tasks.Failed)
 		} else {
-			remark("failed", tasks.Failed)
+			say("failed", tasks.Failed)
 		}
-	case tasks.Annotate:
+	case tasks.Annotate, tasks.Defer:
 		if reviewed {
-			remark("approved it", tasks.Done)
+			say("approved it", tasks.Done)
 		} else {
-			remark("noted", tasks.Pending)
+			say("noted", tasks.Pending)
 		}
 	case tasks.Renew:
-		remark("asked for a retry", tasks.InProgress)
+		say("asked for a retry", tasks.InProgress)
 	}
 }

@@ -26,15 +26,15 @@ type batch struct {
 	Usage    orchestrator.Usage `json:"usage"` // of replaced runs too, which were paid for
 }
 
-// cause counts the runs that stopped for one kind of reason.
+// cause counts the runs whose stops are of one group.
 type cause struct {
 	Status orchestrator.Status `json:"status"`
-	Kind   string              `json:"cause"`
+	Group  string              `json:"cause"`
 	Runs   int                 `json:"runs"`
 }
 
 func byFrequency(a, b cause) int {
-	return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Status, b.Status))
+	return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Group, b.Group), cmp.Compare(a.Status, b.Status))
 }
 
 func (s *Server) sumUp(ctx context.Context, stored journal.Batch) (batch, error) {

@@ -131,8 +131,8 @@ func TestBrowserWatchesAndSteersARun(t *testing.T) {
 
 	b.visit("/runs/r/tasks/1")
 	b.see("#attempt-1", "<u>first</u>")
-	b.see("#attempt-1 + .remarks", "Name the moon")
-	b.see("#attempt-1 + .remarks + #attempt-2", "second")
+	b.see("#attempt-1 + .comments", "Name the moon")
+	b.see("#attempt-1 + .comments + #attempt-2", "second")
 	b.do(chromedp.Click(chromedp.CSS(".call:last-child a")), chromedp.WaitVisible(chromedp.CSS("#saw")))
 	b.see("#saw", "Name the moon")
 }
@@ -162,7 +162,6 @@ func TestBrowserRetriesRemovesAndResumes(t *testing.T) {
 	b.visit("/runs/r")
 	b.do(chromedp.Click(chromedp.CSS("#retry-1")))
 	b.see("#resume", "budget")
-	b.do(chromedp.Click(chromedp.CSS("#resume summary")))
 	b.typeInto(`[name="limits.calls"]`, "5"+kb.Enter)
 	b.see("#status", "failed")
 	b.see("#task-1", "2 attempts")

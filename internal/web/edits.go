@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,9 +85,9 @@ func (s *Server) editTask(op string) handler {
 	}
 }
 
-// taskOf reads the task in an address, where "plan" stands for the planner.
+// taskOf reads the task in an address, where "plan" and "answer" stand for what belongs to no task.
 func taskOf(r *http.Request) (int, error) {
-	if r.PathValue("task") == "plan" {
+	if task := r.PathValue("task"); task == "plan" || task == "answer" {
 		return 0, nil
 	}
 	return number("the task", r.PathValue("task"))
@@ -109,11 +110,11 @@ func (s *Server) edit(w http.ResponseWriter, r *http.Request, edit orchestrator.
 	if err != nil {
 		return err
 	}
-	after, err := s.Engine.Summary(ctx, before.Run)
+	after, _, err := s.read(ctx, before.Run)
 	if err != nil {
 		return err
 	}
-	if after.Status == orchestrator.Paused && waitedFor(edit, before.Result, after) {
+	if after.Status == orchestrator.Paused && waitedFor(edit, before.Result, after.Result) {
 		if err := s.Runner.Start(ctx, after.Run, nil); err != nil && !errors.Is(err, orchestrator.ErrOwned) {
 			said = fmt.Sprintf("%s, but the run could not go on: %v", said, err)
 		}
@@ -123,14 +124,16 @@ func (s *Server) edit(w http.ResponseWriter, r *http.Request, edit orchestrator.
 
 // waitedFor reports whether an edit is what a run needed in order to go on. A run that someone
 // stopped stays stopped, and a chat is driven by whoever is in it.
-func waitedFor(edit orchestrator.Edit, before *orchestrator.Result, after orchestrator.Summary) bool {
+func waitedFor(edit orchestrator.Edit, before, after *orchestrator.Result) bool {
 	switch {
-	case edit.Op == orchestrator.EditApprove, edit.Op == orchestrator.EditReject, after.Questions < len(before.Questions):
+	case slices.ContainsFunc(after.Questions, func(q orchestrator.Question) bool { return q.Kind == orchestrator.AboutStall }):
+		return false // resuming would ask that validator again, which is for the person to choose
+	case edit.Op == orchestrator.EditApprove, edit.Op == orchestrator.EditReject, len(after.Questions) < len(before.Questions):
 		return true
 	case before.Status.Over():
 		return !before.IsChat
 	default: // these may free work that need not wait for the person
-		return after.Questions > 0 && (edit.Op == orchestrator.EditRetry || edit.Op == orchestrator.EditSkip)
+		return len(after.Questions) > 0 && (edit.Op == orchestrator.EditRetry || edit.Op == orchestrator.EditSkip)
 	}
 }
 

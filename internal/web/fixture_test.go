@@ -117,7 +117,7 @@ func (f *fixture) answer(result string) { <-f.calls <- result }
 func (f *fixture) open(model modelFunc) *orchestrator.Engine {
 	f.Helper()
 	engine, err := orchestrator.Open(f.Context(), orchestrator.Options{
-		DB: filepath.Join(f.dir, "runs.db"), Models: map[string]presets.Model{"scripted": model},
+		DB: filepath.Join(f.dir, "runs.db"), Models: map[string]presets.Model{"scripted": model, "larger": model},
 	})
 	f.must(err)
 	return engine

@@ -39,9 +39,9 @@ func (s *Server) runsPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	for _, run := range failed.Runs {
-		i := slices.IndexFunc(t.Causes, func(c cause) bool { return c.Kind == run.Stop.Group })
+		i := slices.IndexFunc(t.Causes, func(c cause) bool { return c.Group == run.Stop.Group })
 		if i < 0 {
-			i, t.Causes = len(t.Causes), append(t.Causes, cause{Status: run.Status, Kind: run.Stop.Group})
+			i, t.Causes = len(t.Causes), append(t.Causes, cause{Status: run.Status, Group: run.Stop.Group})
 		}
 		t.Causes[i].Runs++
 	}

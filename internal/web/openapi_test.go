@@ -160,9 +160,10 @@ func TestEveryOperationAnswersAsDocumented(t *testing.T) {
 	for _, path := range []string{"agents", "batches", "batches/b", "runs", "runs/r/transcript", "openapi.json"} {
 		f.ask(200, "GET /api/"+path, "")
 	}
-	for _, event := range frames(f.ask(200, "GET /api/runs/r/events", "").text) {
-		f.must(f.openAPI.validate([]byte(`{"$ref": "#/components/schemas/Event"}`), []byte(event.data)))
-	}
+	f.startText("asks", curious)
+	f.await("asks", "paused")
+	f.ask(200, "POST /api/runs/asks/tasks/plan/answer", `{"note": "Q3"}`)
+	f.checkEvents("r")
 	f.contains(f.ask(200, "GET /metrics", "").text, `baton_calls_total{model="scripted",outcome="ok",provider="custom"} 2`)
 	f.equal(slices.Sorted(maps.Keys(f.openAPI.succeeded)), f.openAPI.operations())
 }

@@ -105,7 +105,7 @@ func TestAttemptsNameWhoJudgedThem(t *testing.T) {
 	var story []string
 	for _, a := range attemptsAt(1, events) {
 		story = append(story, fmt.Sprint(a.Number, " ", a.Status, " ", a.Result))
-		for _, r := range a.Remarks {
+		for _, r := range a.Comments {
 			story = append(story, r.By+" "+r.Verb)
 		}
 	}

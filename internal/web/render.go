@@ -47,7 +47,7 @@ func (s *Server) pageRoutes() []route {
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"ago": ago, "bar": bar, "cost": term.Cost, "count": count, "digits": digits, "took": took,
-		"line": term.Line, "safe": term.Safe, "segment": url.PathEscape,
+		"canRetry": canRetry, "describe": orchestrator.Describe, "line": term.Line, "note": term.NoteText, "safe": term.Safe, "segment": url.PathEscape,
 		"add":  func(a, b int) int { return a + b },
 		"sub":  func(a, b int) int { return a - b },
 		"pair": func(run string, item any) map[string]any { return map[string]any{"Run": run, "Item": item} },

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/tasks"
 )
@@ -68,6 +69,20 @@ func (v runView) Elapsed() time.Duration {
 		return time.Since(v.Started)
 	}
 	return v.Updated.Sub(v.Started)
+}
+
+// Asides are the remarks that do not merely repeat the answer.
+func (v runView) Asides() []string {
+	return slices.DeleteFunc(slices.Clone(v.Remarks), func(remark string) bool { return remark == v.Answer })
+}
+
+// CanRetryBlamed reports that the run stopped for a task which can still be tried again.
+func (v runView) CanRetryBlamed() bool {
+	return v.Stop.Is(runtype.StopTask) && slices.ContainsFunc(v.Tasks, func(t tasks.Task) bool { return t.ID == v.Stop.Task && canRetry(t) })
+}
+
+func canRetry(t tasks.Task) bool {
+	return t.Status == tasks.Skipped || t.Status == tasks.Failed && (t.Allowed || !t.Waived)
 }
 
 // Progress counts the tasks by status.
@@ -135,7 +150,7 @@ func (s *Server) taskPage(w http.ResponseWriter, r *http.Request) error {
 	if err := cmp.Or(badID, badRun); err != nil {
 		return err
 	}
-	title, task := "Planner", (*tasks.Task)(nil)
+	title, task := "Planner and answer", (*tasks.Task)(nil)
 	if id != 0 {
 		i, err := findTask(v.wholeRun, id)
 		if err != nil {
@@ -144,6 +159,7 @@ func (s *Server) taskPage(w http.ResponseWriter, r *http.Request) error {
 		title, task = v.Tasks[i].Title, &v.Tasks[i]
 	}
 	v.Questions = slices.DeleteFunc(v.Questions, func(q orchestrator.Question) bool { return q.Task != id })
+	v.Notes = slices.DeleteFunc(v.Notes, func(n orchestrator.Note) bool { return n.Task != id })
 	calls := slices.DeleteFunc(callsOf(v.events, v.Status == orchestrator.Running), func(c call) bool { return c.Task != id })
 	attempts := attemptsAt(id, v.events)
 	made, tried := pick(r, "calls", len(calls), callsShown, len(calls)), pick(r, "attempts", len(attempts), attemptsShown, len(attempts))

@@ -75,7 +75,8 @@ func (s *Server) apiRoutes() []route {
 		}},
 	}
 	for _, op := range []string{
-		orchestrator.EditRemove, orchestrator.EditSkip, orchestrator.EditRetry, orchestrator.EditApprove, orchestrator.EditReject,
+		orchestrator.EditRemove, orchestrator.EditSkip, orchestrator.EditRetry,
+		orchestrator.EditApprove, orchestrator.EditReject, orchestrator.EditAnswer,
 	} {
 		routes = append(routes, route{"POST", "/api/runs/{run}/tasks/{task}/" + op, s.editTask(op)})
 	}

@@ -36,6 +36,11 @@ func (c call) Name() string {
 	return cmp.Or(c.Preset, "check")
 }
 
+// OnAnswer reports a call that reviews the run's answer.
+func (c call) OnAnswer() bool {
+	return c.Task == 0 && (c.Seat == "validator" || c.Kind == orchestrator.EventCheck)
+}
+
 // Class is the call's colour.
 func (c call) Class() string {
 	switch {

@@ -64,8 +64,9 @@ function bodyOf(form) {
 }
 
 async function submit(form, button) {
+  const body = "noFields" in button.dataset ? {} : bodyOf(form);
   const response = await request(button.formAction, {
-    method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(bodyOf(form)),
+    method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body),
   });
   const run = await response.json();
   if (!response.ok) throw new Error(run.error);
