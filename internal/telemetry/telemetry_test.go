@@ -55,6 +55,13 @@ func (c *critic) Complete(context.Context, presets.Request) (presets.Reply, erro
 	return presets.Reply{Text: "[task " + verdict + "]A private note[/task]", Usage: &presets.Usage{Input: 300, Output: 100}}, nil
 }
 
+// summer is a scripted model that does any task.
+type summer struct{}
+
+func (summer) Complete(context.Context, presets.Request) (presets.Reply, error) {
+	return presets.Reply{Text: "[task done]A private sum[/task]", Usage: &presets.Usage{Input: 300, Output: 100}}, nil
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -62,28 +69,35 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// work takes a run up to a person's verdict, and then to its end.
-func work(t *testing.T, observe func(orchestrator.Event)) {
+// start works on the run "r" of an agent until it stops.
+func start(t *testing.T, text string, observe func(orchestrator.Event)) *orchestrator.Engine {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "team.yaml"), []byte(team), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "team.yaml"), []byte(text), 0o600))
 	agent, err := config.Load(filepath.Join(dir, "team.yaml"))
 	must(t, err)
 	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{
-		DB: filepath.Join(dir, "runs.db"), OnEvent: observe, Models: map[string]presets.Model{"scripted": &critic{}},
+		DB: filepath.Join(dir, "runs.db"), OnEvent: observe, Models: map[string]presets.Model{"scripted": &critic{}, "summer": summer{}},
 	})
 	must(t, err)
-	defer engine.Close()
+	t.Cleanup(func() { must(t, engine.Close()) })
 	_, err = engine.Run(t.Context(), agent, orchestrator.RunOptions{ID: "r", Dir: dir})
 	must(t, err)
-	_, err = engine.Edit(t.Context(), "r", orchestrator.Edit{Op: orchestrator.EditApprove, Task: 1})
+	return engine
+}
+
+// work takes a run up to a person's verdict, and then to its end.
+func work(t *testing.T, observe func(orchestrator.Event)) {
+	t.Helper()
+	engine := start(t, team, observe)
+	_, err := engine.Edit(t.Context(), "r", orchestrator.Edit{Op: orchestrator.EditApprove, Task: 1})
 	must(t, err)
 	_, err = engine.Resume(t.Context(), "r", orchestrator.ResumeOptions{})
 	must(t, err)
 }
 
 // collect returns the spans that a loopback collector gets of a run, and all the bytes that it got.
-func collect(t *testing.T) (spans []*otlp.Span, wire string) {
+func collect(t *testing.T, work func(*testing.T, func(orchestrator.Event))) (spans []*otlp.Span, wire string) {
 	t.Helper()
 	var mutex sync.Mutex
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -125,8 +139,19 @@ func outline(spans []*otlp.Span, parent []byte, indent string) (lines []string) 
 	return lines
 }
 
+func attributesOf(span *otlp.Span) map[string]string {
+	got := map[string]string{}
+	for _, a := range span.Attributes {
+		got[a.Key] = a.Value.GetStringValue()
+		if n := a.Value.GetIntValue(); n != 0 {
+			got[a.Key] = fmt.Sprint(n)
+		}
+	}
+	return got
+}
+
 func TestARunBecomesATreeOfSpansWithoutText(t *testing.T) {
-	spans, wire := collect(t)
+	spans, wire := collect(t, work)
 	want := []string{
 		"invoke_agent",
 		"  chat scripted",
@@ -149,14 +174,7 @@ func TestARunBecomesATreeOfSpansWithoutText(t *testing.T) {
 	}
 	var critics []string
 	for _, span := range spans {
-		got := map[string]string{}
-		for _, a := range span.Attributes {
-			got[a.Key] = a.Value.GetStringValue()
-			if n := a.Value.GetIntValue(); n != 0 {
-				got[a.Key] = fmt.Sprint(n)
-			}
-		}
-		if got["baton.preset"] == "critic" {
+		if got := attributesOf(span); got["baton.preset"] == "critic" {
 			critics = append(critics, fmt.Sprintln(got["gen_ai.operation.name"], got["gen_ai.provider.name"], got["gen_ai.request.model"],
 				got["gen_ai.conversation.id"], got["gen_ai.usage.input_tokens"], got["gen_ai.usage.output_tokens"]))
 		}
@@ -166,12 +184,75 @@ func TestARunBecomesATreeOfSpansWithoutText(t *testing.T) {
 	}
 }
 
+// inParts has a task that gets its inputs in two parts, and an answer that is rejected for good.
+var inParts = `
+goal: A private goal
+models: {small: {provider: custom, model: summer, context_tokens: 4000, max_output_tokens: 100}}
+presets:
+  lead: {script: ["[task]Read | role: reader[/task][task]Read on | role: reader[/task][task]Sum up | role: summer[/task]", "[task finish]use: 3[/task]"]}
+  reader: {script: ["[task done]` + strings.Repeat("private ", 900) + `[/task]"]}
+  summer: {model: small}
+  judge: {script: ["[task reject]A private note[/task]"]}
+planner: lead
+roles: {reader: {}, summer: {}}
+validator: judge
+max_attempts: 2
+`
+
+func TestPartsAreOneAttemptAndTheAnswersReviewIsNone(t *testing.T) {
+	metrics := NewMetrics()
+	spans, wire := collect(t, func(t *testing.T, observe func(orchestrator.Event)) {
+		t.Helper()
+		start(t, inParts, func(e orchestrator.Event) {
+			observe(e)
+			metrics.Observe(e)
+		})
+	})
+	want := []string{
+		"invoke_agent (error)", "  chat scripted",
+		"  task", "    chat scripted", "  task", "    chat scripted", "  task", "    chat summer", "    chat summer",
+		"  chat scripted", "  chat scripted", "  chat scripted", "  chat scripted",
+	}
+	if diff := cmp.Diff(want, outline(spans, nil, "")); diff != "" {
+		t.Error(diff)
+	}
+	var got []string
+	for _, span := range spans {
+		for _, event := range span.Events {
+			got = append(got, span.Name+" "+event.Name)
+		}
+		if a := attributesOf(span); a["baton.stop.kind"] != "" {
+			got = append(got, span.Name+" "+a["baton.stop.kind"]+" "+a["baton.stop.limit"])
+		}
+	}
+	want = []string{"task baton.note", "invoke_agent baton.rejected", "invoke_agent baton.rejected", "invoke_agent answer max_attempts"}
+	if diff := cmp.Diff(want, got); diff != "" || strings.Contains(wire, "private") {
+		t.Errorf("%s\n%q", diff, wire)
+	}
+	if text := scrape(t, metrics); !strings.Contains(text, `baton_task_attempts_total{outcome="ok"} 3`) || strings.Contains(text, `attempts_total{outcome="failed"}`) {
+		t.Error(text)
+	}
+}
+
+func TestAPausedRunsSpanSaysWhatItWaitsFor(t *testing.T) {
+	spans, _ := collect(t, work)
+	var stops []string
+	for _, span := range spans {
+		if a := attributesOf(span); span.Name == "invoke_agent" {
+			stops = append(stops, a["baton.run.status"]+" "+a["baton.stop.kind"]+" "+a["baton.stop.task"])
+		}
+	}
+	if diff := cmp.Diff([]string{"paused person 1", "done  "}, stops); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTheStandardVariablesApply(t *testing.T) {
 	const traceID = "0af7651916cd43dd8448eb211c80319c"
 	t.Setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "true")
 	t.Setenv("OTEL_SERVICE_NAME", "nightly-reports")
 	t.Setenv("TRACEPARENT", "00-"+traceID+"-b7ad6b7169203331-01")
-	spans, wire := collect(t)
+	spans, wire := collect(t, work)
 	for _, text := range []string{"nightly-reports", "A private title", "A private result", "private.txt"} {
 		if !strings.Contains(wire, text) {
 			t.Errorf("%q was not sent", text)
@@ -207,11 +288,17 @@ func TestNothingIsSetUpUnlessAskedFor(t *testing.T) {
 	}
 }
 
+func scrape(t *testing.T, metrics *Metrics) string {
+	t.Helper()
+	response := httptest.NewRecorder()
+	metrics.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), "GET", "/metrics", nil))
+	return response.Body.String()
+}
+
 func TestMetricsCountARun(t *testing.T) {
-	metrics, scrape := NewMetrics(), httptest.NewRecorder()
+	metrics := NewMetrics()
 	work(t, metrics.Observe)
-	metrics.ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), "GET", "/metrics", nil))
-	text := scrape.Body.String()
+	text := scrape(t, metrics)
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	_, err := parser.TextToMetricFamilies(strings.NewReader(text))
 	must(t, err)

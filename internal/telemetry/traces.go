@@ -56,6 +56,7 @@ func (t *Tracer) Observe(e orchestrator.Event) {
 	case orchestrator.EventStatus:
 		run.span.SetAttributes(attribute.String("baton.run.status", string(e.Status)))
 		t.setText(run.span, "baton.run.cause", e.Text)
+		describeStop(run.span, e.Stop)
 		if e.Status == orchestrator.Failed {
 			fail(run.span, "run_failed")
 		}
@@ -64,8 +65,30 @@ func (t *Tracer) Observe(e orchestrator.Event) {
 		t.observeChange(run, e)
 	case orchestrator.EventReply, orchestrator.EventTool, orchestrator.EventCheck:
 		t.observeCall(run, e)
-	case orchestrator.EventRetry, orchestrator.EventCorrection, orchestrator.EventQuestion:
-		t.spanOf(run, e, e.Time).AddEvent("baton."+string(e.Kind), trace.WithTimestamp(e.Time))
+	case orchestrator.EventRetry, orchestrator.EventCorrection, orchestrator.EventRejected:
+		t.mark(run, e)
+	case orchestrator.EventQuestion:
+		t.mark(run, e, attribute.String("baton.question.kind", e.Question.Kind))
+	case orchestrator.EventNote:
+		t.mark(run, e, attribute.String("baton.note.kind", string(e.Note.Kind)))
+	}
+}
+
+func (t *Tracer) mark(run *runTrace, e orchestrator.Event, attributes ...attribute.KeyValue) {
+	t.spanOf(run, e, e.Time).AddEvent("baton."+string(e.Kind), trace.WithTimestamp(e.Time), trace.WithAttributes(attributes...))
+}
+
+// describeStop leaves the stop's texts out, since they may quote a model or a person.
+func describeStop(span trace.Span, stop *orchestrator.Stop) {
+	if stop == nil {
+		return
+	}
+	span.SetAttributes(attribute.String("baton.stop.kind", string(stop.Kind)))
+	if stop.Limit != "" {
+		span.SetAttributes(attribute.String("baton.stop.limit", string(stop.Limit)))
+	}
+	if stop.Task != 0 {
+		span.SetAttributes(attribute.Int("baton.stop.task", stop.Task))
 	}
 }
 
@@ -85,8 +108,9 @@ func (t *Tracer) start(parent trace.Span, name string, e orchestrator.Event, at 
 	return span
 }
 
-// spanOf returns the span of an event's task, or of the run for the planner. A resumed run tells of
-// no start for the tasks that were under way, so the first event of a task opens its span.
+// spanOf returns the span of an event's task, or of the run for the planner and the answer's review.
+// A resumed run tells of no start for the tasks that were under way, so the first event of a task
+// opens its span.
 func (t *Tracer) spanOf(run *runTrace, e orchestrator.Event, at time.Time) trace.Span {
 	if e.Task == 0 {
 		return run.span
