@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -44,7 +45,7 @@ message, or a command: /help lists those. AGENT defaults to ` + defaultAgent + "
 		},
 	}
 	flags.register(cmd, false)
-	cmd.Flags().StringVarP(&flags.prompt, "prompt", "p", "", "send `TEXT`, print the answer and leave; - reads it from stdin")
+	cmd.Flags().StringVarP(&flags.prompt, "prompt", "p", "", "send `TEXT`, print the reply and leave; - reads it from stdin")
 	cmd.Flags().StringVar(&flags.resume, "resume", "", "bring this `RUN` back, or with \"last\" the agent's last chat")
 	cmd.Flags().BoolVar(&flags.tui, "tui", false, "chat in a window, beside a live plan that you can edit")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "with -p, print the whole outcome as JSON")
@@ -84,12 +85,25 @@ func (a *app) chat(ctx context.Context, args []string, flags chatFlags) (err err
 		case !flags.once:
 			return a.chatByLine(ctx, options)
 		}
-		result, err := chat.Once(ctx, options, flags.prompt, a.stderr)
-		if result == nil {
+		result, replies, err := chat.Once(ctx, options, flags.prompt, a.stderr)
+		switch {
+		case result == nil:
 			return err
+		case flags.asJSON:
+			return a.report(result, true)
+		default:
+			return a.reportChat(*result, replies)
 		}
-		return a.report(result, flags.asJSON)
 	})
+}
+
+// reportChat is report for a message, with the replies that are yet to be printed as its answer.
+func (a *app) reportChat(result orchestrator.Result, replies []string) error {
+	result.Answer = strings.Join(replies, "\n\n")
+	if chat.AwaitsAnswer(&result) {
+		result.Error = fmt.Sprintf(`a question waits for you. To answer it, chat again with: --resume %s -p "TEXT"`, result.Run)
+	}
+	return a.report(&result, false)
 }
 
 // readPrompt reads all of stdin, unless a signal comes first.
@@ -124,8 +138,7 @@ func (a *app) chatByLine(ctx context.Context, options chat.Options) error {
 	}
 	run, stopped, err := lines.Chat(ctx, options)
 	if stopped != nil {
-		stopped.Answer = "" // it has been printed
-		return a.report(stopped, false)
+		return a.reportChat(*stopped, nil)
 	}
 	return a.leaveChat(ctx, run, err)
 }

@@ -64,7 +64,8 @@ func (c *Conversation) Run() string {
 	return c.current.run
 }
 
-// Ask sends a message and works on it. Cancelling the context stops the reply and keeps the chat.
+// Ask sends a message and works on it. While a question waits, the message is its answer.
+// Cancelling the context stops the reply and keeps the chat.
 func (c *Conversation) Ask(ctx context.Context, message string) (*orchestrator.Result, error) {
 	if strings.TrimSpace(message) == "" {
 		return nil, errors.New("the message is empty")
@@ -73,7 +74,8 @@ func (c *Conversation) Ask(ctx context.Context, message string) (*orchestrator.R
 	if err != nil {
 		return nil, err
 	}
-	return c.options.Engine.Ask(ctx, run, message, c.resumeOptions(ctx))
+	result, err := c.options.Engine.Ask(ctx, run, message, c.resumeOptions(ctx))
+	return c.judgeStalls(ctx, result, err)
 }
 
 // GoOn works on a paused run.
@@ -81,7 +83,8 @@ func (c *Conversation) GoOn(ctx context.Context) (*orchestrator.Result, error) {
 	if !c.paused() {
 		return nil, errors.New("there is nothing to go on with")
 	}
-	return c.options.Engine.Resume(ctx, c.Run(), c.resumeOptions(ctx))
+	result, err := c.options.Engine.Resume(ctx, c.Run(), c.resumeOptions(ctx))
+	return c.judgeStalls(ctx, result, err)
 }
 
 // RunGoal works on the agent's own goal, in place of a chat.
@@ -149,6 +152,7 @@ func (c *Conversation) resumeOptions(ctx context.Context) orchestrator.ResumeOpt
 func (c *Conversation) attendance(ctx context.Context) orchestrator.Attendance {
 	ctx = context.WithoutCancel(ctx) // a run that is stopped still has its pause to tell of
 	attendance := c.options.Run.Attendance
+	attendance.Approve = VerdictsOnly(attendance.Approve)
 	attendance.OnEvent = func(e orchestrator.Event) {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
@@ -195,6 +199,9 @@ func (c *Conversation) tell(kind Kind, text string) {
 }
 
 func (c *Conversation) explain(r *orchestrator.Result) {
+	if notes := UnlistedNotes(r); notes != "" {
+		c.tell(Notice, notes)
+	}
 	if why := Explain(r); why.Text != "" {
 		c.tell(why.Kind, why.Text)
 	}

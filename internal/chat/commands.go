@@ -42,6 +42,14 @@ func Instant(line string) bool {
 	return words != nil && words[0] != "new" && words[0] != "resume"
 }
 
+// Message returns what a line says to the agent, unless it is a slash command.
+func Message(line string) (message string, ok bool) {
+	if escaped, slashed := strings.CutPrefix(line, "/"); slashed && command(escaped) != nil && command(line) == nil {
+		return escaped, true
+	}
+	return line, command(line) == nil
+}
+
 // Submit takes what the user typed: a slash command or a message. It returns a Result if the agent
 // was set to work.
 func (c *Conversation) Submit(ctx context.Context, line string) (*orchestrator.Result, error) {
@@ -49,13 +57,10 @@ func (c *Conversation) Submit(ctx context.Context, line string) (*orchestrator.R
 	if err := c.Refresh(ctx); err != nil {
 		c.tell(Trouble, err.Error())
 	}
-	words := command(line)
-	if words == nil {
-		if escaped, ok := strings.CutPrefix(line, "/"); ok && command(escaped) != nil {
-			line = escaped
-		}
-		return c.Ask(ctx, line)
+	if message, ok := Message(line); ok {
+		return c.Ask(ctx, message)
 	}
+	words := command(line)
 	switch name := words[0]; {
 	case name == "resume":
 		return c.resume(ctx, words[1:])

@@ -4,8 +4,15 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/parser"
 )
+
+// Vetted reports an agent whose answer may yet be turned down, and so is shown only once it has passed.
+func Vetted(agent *config.Agent) bool {
+	return orchestrator.AnswerOutput(agent) != nil || len(agent.Checks) > 0 || len(agent.Validators) > 0
+}
 
 // draft picks what is meant for the user out of a reply that is still arriving. Holding text back
 // is always safe, since the answer follows whole.
@@ -38,53 +45,85 @@ func (d *draft) add(piece string) bool {
 
 // end takes note of the whole reply.
 func (d *draft) end(reply string) {
-	if reply = strings.ToLower(reply); strings.TrimSpace(reply) != "" {
-		d.startsThinking = strings.Contains(reply, "</think") && !strings.Contains(reply, "<think")
+	if strings.TrimSpace(reply) != "" {
+		_, d.startsThinking = parser.Unsettled(reply)
 	}
 	d.reset()
 }
 
-// settled is the reply so far, less an end that may be the start of a tag or half a character.
+// settled is the reply so far, less reasoning that is still open and half a character.
 func (d *draft) settled() string {
-	text := d.text.String()
-	from := max(0, len(text)-longestTag)
-	from += strings.LastIndexAny(text[from:], "]>］】\n") + 1
-	if open := strings.IndexAny(text[from:], "[<［【"); open >= 0 {
-		text = text[:from+open]
-	}
-	text = strings.TrimRight(text, `*\`)
-	// The parser takes a <think> in the middle of a line for prose until it is closed.
-	lower := strings.ToLower(text)
-	if d.startsThinking && !strings.Contains(lower, "</think") {
+	text := strings.TrimRight(withoutPartOfTag(d.text.String()), `*\`)
+	// Parse takes an opener in the middle of a line for prose until it is closed.
+	open, loneCloser := parser.Unsettled(text)
+	if d.startsThinking && !loneCloser {
 		return ""
 	}
-	if open := strings.LastIndex(lower, "<think"); open > strings.LastIndex(lower, "</think") && len(lower) == len(text) {
-		text = text[:open]
-	}
-	return strings.ToValidUTF8(text, "")
+	return strings.ToValidUTF8(text[:open], "")
 }
 
-// ofSolo is a solo agent's reply without its reasoning.
-func (d *draft) ofSolo() string { return parser.Parse(d.settled()).Text }
+// withoutPartOfTag cuts off an end that may be the start of a tag.
+func withoutPartOfTag(text string) string {
+	from := max(0, len(text)-longestTag)
+	from += strings.LastIndexAny(text[from:], "]>］】▷\n") + 1
+	if open := strings.IndexAny(text[from:], "[<［【◁"); open >= 0 {
+		text = text[:from+open]
+	}
+	for { // a channel's marker is several <|tokens|> with words between them
+		from = max(0, len(text)-longestTag)
+		token := strings.Index(text[from:], "<|")
+		if token < 0 {
+			return text
+		}
+		text = text[:from+token]
+	}
+}
 
-var commandStart = regexp.MustCompile(`(?i)[*\\]*[\[［【][ \t*\\/]*task`)
+var (
+	commandStart = regexp.MustCompile(`(?i)[*\\]*[\[［【][ \t*\\/]*task`)
+	askStart     = regexp.MustCompile(commandStart.String() + `\PL*ask`)
+	// mayBeUse matches a body that is, or may grow to be, "use: 3".
+	mayBeUse = regexp.MustCompile(`(?i)^[^\pL\pN]*(u?$|us$|use($|\PL))`)
+	// mayBeJSON matches a reply that is, or may grow to be, an object, with or without a code fence.
+	mayBeJSON = regexp.MustCompile("^({|[`~]+ *\\w*\\s*({|$))")
+)
+
+// before is a text up to the first match.
+func before(start *regexp.Regexp, text string) string {
+	if at := start.FindStringIndex(text); at != nil {
+		return strings.TrimSpace(text[:at[0]])
+	}
+	return text
+}
+
+// ofSolo is a solo agent's reply without its reasoning, up to any question.
+func (d *draft) ofSolo() string { return before(askStart, parser.Parse(d.settled()).Text) }
+
+// soloProse is ofSolo for a whole reply, in which a command is text unless it is a closing question.
+func soloProse(reply string) string {
+	reading := parser.Parse(reply)
+	if len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Ask {
+		return strings.TrimSpace(strings.TrimSuffix(reading.Text, reading.Commands[0].Source))
+	}
+	return reading.Text
+}
 
 // ofPlanner is the body of [task finish] or, where prose can be the answer, the prose.
 func (d *draft) ofPlanner(proseAnswers bool) string {
 	text := d.settled()
 	reading := parser.Parse(text)
-	command := commandStart.FindStringIndex(reading.Text)
-	if command != nil && len(reading.Commands) == 0 {
+	if len(reading.Commands) == 0 && commandStart.MatchString(reading.Text) {
 		reading.Commands = parser.Parse(text + "[/task]").Commands
 	}
+	finishes := len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Finish
 	switch {
-	case len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Finish:
-		return strings.TrimRight(reading.Commands[0].Text, "* \n") // they may yet belong to the closer
-	case !proseAnswers:
+	case mayBeJSON.MatchString(reading.Text), finishes && mayBeUse.MatchString(reading.Commands[0].Text):
 		return ""
-	case command != nil:
-		return strings.TrimSpace(reading.Text[:command[0]])
+	case finishes:
+		return strings.TrimRight(reading.Commands[0].Text, "* \n") // they may yet belong to the closer
+	case proseAnswers:
+		return before(commandStart, reading.Text)
 	default:
-		return reading.Text
+		return ""
 	}
 }

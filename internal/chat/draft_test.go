@@ -7,6 +7,7 @@ import (
 
 // However a reply is cut into pieces, what is shown only grows, and ends as what the user is meant to see.
 func TestDraftShowsOnlyWhatIsMeant(t *testing.T) {
+	long := strings.Repeat("Yes.", longestTag)
 	solo := (*draft).ofSolo
 	answering := func(d *draft) string { return d.ofPlanner(true) }
 	planning := func(d *draft) string { return d.ofPlanner(false) }
@@ -18,6 +19,18 @@ func TestDraftShowsOnlyWhatIsMeant(t *testing.T) {
 		{"<think>secret</think>\n\nHello [1] <b>there</b>.", "Hello [1] <b>there</b>.", solo},
 		{"Well. <THINK>secret</THINK>Yes.", "Well. Yes.", solo},
 		{"<think>secret that never ends", "", solo},
+		{"<thought>secret</thought>Yes.", "Yes.", solo},
+		{"[THINK]secret[/THINK]Yes.", "Yes.", solo},
+		{"◁think▷secret◁/think▷Yes.", "Yes.", solo},
+		{"<|start|>assistant<|channel|>analysis<|message|>secret<|end|><|start|>assistant<|channel|>final<|message|>" + long, long, solo},
+		{"Write </think> to end it.", "Write </think> to end it.", solo},
+		{"See [Task 1]. [task ask]Which?[/task]", "See [Task 1].", solo},
+		{"[task finish]use: 3[/task]", "", answering},
+		{"[task finish]**Use** 3, 5[/task]", "", answering},
+		{"[task finish]Users like 日本語.[/task]", "Users like 日本語.", answering},
+		{`{"answer": "Say [task finish]it[/task]"}`, "", answering},
+		{"<think>Hmm.</think>```json\n{\"tasks\": []}\n```", "", answering},
+		{"`ls` lists them.", "`ls` lists them.", answering},
 		{"I will plan.\n[task]Secret | role: w[/task]", "", planning},
 		{"<think>[task finish]secret[/task]</think>[task finish]It is 42.[/task]", "It is 42.", planning},
 		{"**[task finish]** It is 42. **[/task]**", "It is 42.", planning},

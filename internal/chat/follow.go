@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/parser"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/tasks"
 )
 
@@ -26,7 +27,13 @@ type follower struct {
 	draft   draft
 	planned bool   // a task was created for this ask
 	said    string // a solo agent's last reply, until it is known whether that is the answer
+
+	messageSeq int      // of the user's last message
+	remarks    []string // since then
+	asked      int      // the id of the last question told
 }
+
+const validatorSeat = "validator"
 
 // catchUp tells what has been saved since it was last called.
 func (f *follower) catchUp(ctx context.Context) error {
@@ -39,7 +46,7 @@ func (f *follower) retell(events []orchestrator.Event) {
 	if len(events) == 0 {
 		return
 	}
-	for _, e := range events {
+	for _, e := range notesLast(events) {
 		f.seq = e.Seq
 		f.saved(e)
 	}
@@ -47,7 +54,28 @@ func (f *follower) retell(events []orchestrator.Event) {
 	if standing.Questions > 0 {
 		standing.Waiting = f.view.Result().Questions
 	}
+	// Of several questions, the last in sight must be the one that the next message answers.
+	if q := Asking(standing.Waiting); q != nil && q.ID != f.asked {
+		f.ask(*q)
+	}
 	f.show(Update{Kind: Stands, Standing: standing})
+}
+
+// notesLast moves notes to the end of their record, so that none lands in the middle of a reply.
+func notesLast(events []orchestrator.Event) []orchestrator.Event {
+	place := func(e orchestrator.Event) int {
+		if e.Kind == orchestrator.EventNote {
+			return 2*e.Seq + 1
+		}
+		return 2 * e.Seq
+	}
+	slices.SortStableFunc(events, func(a, b orchestrator.Event) int { return place(a) - place(b) })
+	return events
+}
+
+// IsMessage reports an event whose Edit is the user's words to the agent: an ask, or an answer.
+func IsMessage(e orchestrator.Event) bool {
+	return e.Kind == orchestrator.EventEdit && (e.Edit.Op == runtype.EditAsk || e.Edit.Op == orchestrator.EditAnswer)
 }
 
 func (f *follower) tell(kind Kind, text string) { f.show(Update{Kind: kind, Text: text, Past: f.past}) }
@@ -60,29 +88,56 @@ func (f *follower) saved(e orchestrator.Event) {
 		if e.Change.Op == tasks.Create && !f.agent.Solo() {
 			f.tell(Draft, "") // what the planner wrote ahead of it was no answer
 		}
+	case IsMessage(e):
+		f.messageSeq, f.remarks = e.Seq, nil
+		f.tell(Asked, strings.TrimSpace(e.Edit.Text))
 	case e.Kind == orchestrator.EventAsk:
 		f.planned = false
-		if text := strings.TrimSpace(e.Text); text != "" {
-			f.tell(Asked, text)
+		if goal := strings.TrimSpace(e.Text); goal != "" && e.Seq != f.messageSeq {
+			f.tell(Asked, goal)
 		}
+	case e.Kind == orchestrator.EventRemark:
+		f.remarks = append(f.remarks, e.Text)
+		f.endDraft(Remark, e.Text)
+	case e.Kind == orchestrator.EventAnswer && slices.Contains(f.remarks, e.Text):
+		f.endDraft(Draft, "")
 	case e.Kind == orchestrator.EventAnswer && e.Text != "":
-		f.said = ""
-		f.tell(Answer, e.Text)
+		f.endDraft(Answer, e.Text)
+	case e.Kind == orchestrator.EventQuestion:
+		f.question(*e.Question)
 	case e.Kind == orchestrator.EventEdit && editVerbs[e.Edit.Op] != "":
 		f.tell(Notice, describeEdit(e))
 	case e.Task != 0:
-	case e.Kind == orchestrator.EventReply:
+	case e.Kind == orchestrator.EventReply && e.Seat != validatorSeat:
 		if f.draft.end(e.Text); f.agent.Solo() && !e.Failed {
-			f.said = parser.Parse(e.Text).Text
+			f.said = soloProse(e.Text)
 		}
-	case e.Kind == orchestrator.EventToolCall, e.Kind == orchestrator.EventQuestion:
-		f.endDraft(Remark, f.said)
+	case e.Kind == orchestrator.EventToolCall:
+		f.endDraft(Aside, f.said)
 	case e.Kind == orchestrator.EventCorrection, e.Kind == orchestrator.EventCall, e.Kind == orchestrator.EventStatus:
 		f.endDraft(Draft, "")
 	}
 	if line := term.Notice(e); line != "" {
 		f.tell(Notice, line)
 	}
+}
+
+// question tells of a preset's own. Those that take a verdict are in the Standing.
+func (f *follower) question(q orchestrator.Question) {
+	if q.Kind == orchestrator.AboutAnswer {
+		f.said = "" // it is not approved yet
+	}
+	if q.Task == 0 {
+		f.endDraft(Aside, f.said)
+	}
+	if q.Kind == orchestrator.AboutAsk {
+		f.ask(q)
+	}
+}
+
+func (f *follower) ask(q orchestrator.Question) {
+	f.asked = q.ID
+	f.tell(Remark, Wording(q))
 }
 
 var editVerbs = map[string]string{
@@ -110,15 +165,13 @@ func (f *follower) endDraft(kind Kind, text string) {
 
 // streamed takes an event that is not saved.
 func (f *follower) streamed(e orchestrator.Event) {
-	// An answer that has a shape or checks to pass is shown once it has passed them.
-	vetted := orchestrator.AnswerOutput(f.agent) != nil || len(f.agent.Checks) > 0
 	switch {
 	case e.Kind == orchestrator.EventRetry:
 		if e.Task == 0 {
 			f.endDraft(Draft, "")
 		}
 		f.tell(Notice, term.Notice(e))
-	case e.Task != 0 || vetted || !f.draft.add(e.Text):
+	case e.Task != 0 || Vetted(f.agent) || !f.draft.add(e.Text):
 	case f.agent.Solo():
 		f.tell(Draft, f.draft.ofSolo())
 	case f.view.Summary().OpenTasks == 0:

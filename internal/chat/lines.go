@@ -14,23 +14,28 @@ import (
 	"github.com/baton/baton/orchestrator"
 )
 
-// Once sends one message, and writes its progress to log. Showing the answer is left to the caller.
-func Once(ctx context.Context, options Options, message string, log io.Writer) (*orchestrator.Result, error) {
-	c := New(options, (&printer{out: log, log: log, answerOnly: true}).show)
+// Once sends one message, and writes its progress to log. It leaves it to the caller to show the
+// replies: any remarks and questions that this message brought, then the answer.
+func Once(ctx context.Context, options Options, message string, log io.Writer) (result *orchestrator.Result, replies []string, err error) {
+	p := &printer{out: log, log: log, once: true}
+	c := New(options, p.show)
 	if options.Resume != "" {
 		if err := c.bringBack(ctx, options.Resume); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return c.Ask(ctx, message)
+	if result, err = c.Ask(ctx, message); result == nil {
+		return nil, nil, err
+	}
+	return result, orchestrator.Exchange{Remarks: p.remarks, Answer: result.Answer}.Replies(), err
 }
 
 // Lines is a chat that reads a message or a command from each line.
 type Lines struct {
 	In       io.Reader
 	Out, Log io.Writer
-	// Interrupts is set when a person is typing. They are then prompted and asked the run's
-	// questions. An interrupt stops the reply, or at the prompt the chat. Without a person, the chat
+	// Interrupts is set when a person is typing. They are then prompted, and asked for their
+	// verdicts. An interrupt stops the reply, or at the prompt the chat. Without a person, the chat
 	// ends at the first line that goes wrong, since later ones build on it.
 	Interrupts <-chan os.Signal
 
@@ -42,7 +47,8 @@ type Lines struct {
 var ErrInterrupt = errors.New("interrupted")
 
 // Chat goes on until the input ends or the user leaves, and returns the run's id if there is one.
-// The Result is that of a message that ended a chat without a person.
+// Without a person, the Result is that of a message that ended the chat, or whose question the
+// input left unanswered.
 func (l *Lines) Chat(ctx context.Context, options Options) (run string, stopped *orchestrator.Result, err error) {
 	l.console = term.NewConsole(l.In, l.Log)
 	attended := l.Interrupts != nil
@@ -51,6 +57,7 @@ func (l *Lines) Chat(ctx context.Context, options Options) (run string, stopped 
 	}
 	p := &printer{out: l.Out, log: l.Log}
 	c := New(options, p.show)
+	sent := false
 	for err = c.Begin(ctx); err == nil && stopped == nil; {
 		var line string
 		if line, err = l.read(ctx); err != nil || strings.TrimSpace(line) == "" {
@@ -67,11 +74,15 @@ func (l *Lines) Chat(ctx context.Context, options Options) (run string, stopped 
 		case fault != nil:
 			c.tell(Trouble, fault.Error())
 		case result == nil:
-		case attended || result.Status == orchestrator.Done || HandedBack(result):
+		case attended || result.Status == orchestrator.Done || HandedBack(result) || AwaitsAnswer(result):
+			sent = true
 			c.explain(result)
 		default:
 			stopped = result
 		}
+	}
+	if last := c.result(); sent && !attended && errors.Is(err, io.EOF) && last != nil && AwaitsAnswer(last) {
+		stopped = last
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, ErrQuit) {
 		err = nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -45,6 +46,7 @@ const soloAgent = "planner: me\nmodel: ollama/scripted\npresets: {me: {prompt: H
 
 // screen is a terminal's output, which a test can wait for.
 type screen struct {
+	t       *testing.T
 	mutex   sync.Mutex
 	text    strings.Builder
 	read    int
@@ -63,13 +65,19 @@ func (s *screen) Write(text []byte) (int, error) {
 
 // await reads on to the end of a text.
 func (s *screen) await(text string) {
-	for ; ; <-s.written {
+	s.t.Helper()
+	for patience := time.After(30 * time.Second); ; {
 		s.mutex.Lock()
-		at := strings.Index(s.text.String()[s.read:], text)
+		unread := s.text.String()[s.read:]
 		s.mutex.Unlock()
-		if at >= 0 {
+		if at := strings.Index(unread, text); at >= 0 {
 			s.read += at + len(text)
 			return
+		}
+		select {
+		case <-s.written:
+		case <-patience:
+			s.t.Fatalf("never saw %q in %q", text, unread)
 		}
 	}
 }
@@ -85,7 +93,7 @@ type person struct {
 func sitDown(t *testing.T, options Options) *person {
 	t.Helper()
 	in, keys := io.Pipe()
-	p := &person{screen: screen{written: make(chan struct{}, 1)}, keys: keys, interrupts: make(chan os.Signal), left: make(chan error, 1)}
+	p := &person{screen: screen{t: t, written: make(chan struct{}, 1)}, keys: keys, interrupts: make(chan os.Signal), left: make(chan error, 1)}
 	lines := Lines{In: in, Out: &p.screen, Log: &p.screen, Interrupts: p.interrupts}
 	go func() {
 		_, _, err := lines.Chat(t.Context(), options)
@@ -115,7 +123,8 @@ func TestInterruptStopsTheReplyAndKeepsTheChat(t *testing.T) {
 	p.interrupts <- os.Interrupt
 	p.await("Stopped.")
 	p.types("> ", "/resume")
-	p.await("Once upon a time.\n\n> ")
+	p.await("Once upon a time.\n")
+	p.await("> ")
 	p.interrupts <- os.Interrupt
 	if err := <-p.left; !errors.Is(err, ErrInterrupt) {
 		t.Errorf("left with %v", err)
@@ -133,10 +142,12 @@ func TestAPauseSaysWhyAndGoesOn(t *testing.T) {
 	p.types("> ", "One")
 	p.await("Paused: the server is down. Send a message, or /resume to go on.")
 	p.types("> ", "Two")
-	p.types("Here.\n\n> ", "Three")
+	p.await("Here.\n")
+	p.types("> ", "Three")
 	p.await("raise it with /resume calls=N")
 	p.types("> ", "/resume calls=5")
-	p.types("Here.\n\n> ", "/quit")
+	p.await("Here.\n")
+	p.types("> ", "/quit")
 	if err := <-p.left; err != nil || calls != 3 {
 		t.Errorf("left with %v after %d calls", err, calls)
 	}

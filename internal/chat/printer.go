@@ -10,8 +10,9 @@ import (
 // printer writes updates line by line: the agent's words to out, and all else to log.
 type printer struct {
 	out, log io.Writer
-	// answerOnly leaves the answer to the caller, streams nothing and recalls no history.
-	answerOnly bool
+	// once streams nothing, recalls no history, and leaves the answer and the remarks to the caller.
+	once    bool
+	remarks []string
 
 	shown   string // the agent's last words, so that they are not printed twice
 	midLine bool
@@ -20,23 +21,25 @@ type printer struct {
 
 func (p *printer) show(u Update) {
 	switch {
-	case u.Past && p.answerOnly:
+	case u.Past && p.once:
 	case u.Past && u.Kind == Asked:
 		p.note(term.Indent("> ", u.Text))
-	case u.Past && u.Kind == Answer:
+	case u.Past && (u.Kind == Remark || u.Kind == Answer):
 		p.note(u.Text + "\n")
 	case u.Past:
 	case u.Kind == Asked:
 		p.shown = ""
-	case u.Kind == Notice, u.Kind == Info, u.Kind == Trouble, u.Kind == Remark && p.answerOnly:
+	case u.Kind == Notice, u.Kind == Info, u.Kind == Trouble, u.Kind == Aside && p.once:
 		p.note(u.Text)
-	case p.answerOnly:
+	case u.Kind == Remark && p.once:
+		p.remarks = append(p.remarks, u.Text)
+	case p.once:
 	case u.Kind == Draft && u.Text == "":
 		p.endLine()
 	case u.Kind == Draft && strings.HasPrefix(p.shown, u.Text): // nothing new so far
 	case u.Kind == Draft:
 		p.say(u.Text)
-	case u.Kind == Remark, u.Kind == Answer:
+	case u.Kind == Aside, u.Kind == Remark, u.Kind == Answer:
 		if u.Text != p.shown {
 			p.say(u.Text)
 		}

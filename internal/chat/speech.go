@@ -1,9 +1,8 @@
 package chat
 
 import (
+	"cmp"
 	"strings"
-
-	"github.com/baton/baton/parser"
 )
 
 // Speech hands out a solo agent's replies bit by bit, for a display that can only add text.
@@ -12,7 +11,7 @@ type Speech struct {
 	draft draft
 	news  bool
 	shown string // of the reply under way
-	last  string // the last whole reply
+	last  string // the last whole reply that had words
 }
 
 // Hear takes the next piece of a reply.
@@ -25,7 +24,8 @@ func (s *Speech) Take() (text string, fresh bool) {
 	}
 	s.news = false
 	visible := s.draft.ofSolo()
-	if !strings.HasPrefix(visible, s.shown) {
+	// After a reminder, a model often says the same again.
+	if !strings.HasPrefix(visible, s.shown) || strings.HasPrefix(s.last, visible) {
 		return "", false // Finish sorts it out
 	}
 	return s.reach(visible)
@@ -33,11 +33,12 @@ func (s *Speech) Take() (text string, fresh bool) {
 
 // Finish is Take for a reply that is whole.
 func (s *Speech) Finish(reply string) (text string, fresh bool) {
-	visible := parser.Parse(reply).Text
-	text, fresh = s.reach(visible)
+	visible := soloProse(reply)
+	if visible != s.last || s.shown != "" {
+		text, fresh = s.reach(visible)
+	}
 	s.draft.end(reply)
-	s.Forget()
-	s.last = visible
+	s.news, s.shown, s.last = false, "", cmp.Or(visible, s.last)
 	return text, fresh
 }
 

@@ -10,6 +10,8 @@ func TestSpeechAddsUpToTheVisibleReply(t *testing.T) {
 		// Reasoning that nothing opens can be told apart only from its second time on.
 		{"Hmm.</think>One", "Hmm.", "Hmm.|One"},
 		{"Hmm.</think>Two", "Two", "Two"},
+		{"Hmm.</think>Two", "", ""}, // a reply that only repeats the last
+		{"Hmm.</think>So. [task ask]Which?[/task]", "So.", "So."},
 	} {
 		shown := ""
 		add := func(text string, fresh bool) {

@@ -12,15 +12,17 @@ type Kind int
 const (
 	// Switched: another conversation takes the screen, with an empty plan. Its history follows.
 	Switched Kind = iota
-	// Asked: Text is the user's message.
+	// Asked: Text is the user's message, or their answer to a question.
 	Asked
 	// Draft: Text is the reply so far, in place of the last Draft. Empty, it withdraws that.
 	Draft
-	// Remark: Text is what a solo agent said on its way to the answer. It ends the Draft.
+	// Aside: Text is what a solo agent said along with a tool call or a question. It ends the Draft.
+	Aside
+	// Remark: Text is a question for the user, or a reply that is not the answer. It ends the Draft.
 	Remark
 	// Answer: Text is the answer. It ends the Draft.
 	Answer
-	// Notice: Text tells of a tool call or of the plan's status.
+	// Notice: Text tells of the work, such as a tool call, a note or the plan's status.
 	Notice
 	// Info: Text is baton's own word to the user.
 	Info

@@ -1,0 +1,83 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton/internal/term"
+	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
+)
+
+// Asking returns the question that the user's next message answers, or nil.
+func Asking(waiting []orchestrator.Question) *orchestrator.Question {
+	return first(waiting, orchestrator.AboutAsk)
+}
+
+// AwaitsAnswer reports a run that has paused only to hear the user's next message.
+func AwaitsAnswer(r *orchestrator.Result) bool {
+	return r.Stop.Is(runtype.StopPerson) && Asking(r.Questions) != nil
+}
+
+// Stalled returns what a run has paused on because a validator gave no verdict, or nil.
+func Stalled(r *orchestrator.Result) *orchestrator.Question {
+	if !r.Stop.Is(runtype.StopPerson) {
+		return nil
+	}
+	return first(r.Questions, orchestrator.AboutStall)
+}
+
+func first(questions []orchestrator.Question, kind string) *orchestrator.Question {
+	if i := slices.IndexFunc(questions, func(q orchestrator.Question) bool { return q.Kind == kind }); i >= 0 {
+		return &questions[i]
+	}
+	return nil
+}
+
+// Wording is a preset's question as the user reads it. A role's names its task, as several may ask.
+func Wording(q orchestrator.Question) string {
+	if q.Task == 0 {
+		return q.Text
+	}
+	return fmt.Sprintf("For task %d (%s): %s", q.Task, term.Line(q.Title, 80), q.Text)
+}
+
+// NoVerdict tells the user why a stalled review has come to them.
+func NoVerdict(q orchestrator.Question) string {
+	return "A validator gave no verdict on " + q.Subject() + "."
+}
+
+type approver = func(context.Context, orchestrator.Question) (orchestrator.Verdict, error)
+
+var errLeftOpen = errors.New("the next message answers it")
+
+// VerdictsOnly keeps a preset's own questions from an approver, so that the turn ends with them.
+func VerdictsOnly(approve approver) approver {
+	if approve == nil {
+		return nil
+	}
+	return func(ctx context.Context, q orchestrator.Question) (orchestrator.Verdict, error) {
+		if q.Kind == orchestrator.AboutAsk {
+			return orchestrator.Verdict{}, errLeftOpen
+		}
+		return approve(ctx, q)
+	}
+}
+
+// judgeStalls has a person who is at hand stand in for each validator that gave no verdict.
+func (c *Conversation) judgeStalls(ctx context.Context, r *orchestrator.Result, err error) (*orchestrator.Result, error) {
+	for approve := c.options.Run.Approve; err == nil && approve != nil && Stalled(r) != nil; {
+		q := *Stalled(r)
+		c.tell(Info, NoVerdict(q))
+		verdict, undecided := approve(ctx, q)
+		if undecided != nil {
+			break
+		}
+		if _, err = c.Edit(ctx, q.Answer(verdict)); err == nil {
+			r, err = c.options.Engine.Resume(ctx, r.Run, c.resumeOptions(ctx))
+		}
+	}
+	return r, err
+}
