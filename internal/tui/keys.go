@@ -92,7 +92,8 @@ func (m *model) typeIn(message tea.Msg) (command tea.Cmd) {
 
 func (m *model) submit() {
 	line := m.pastes.expand(m.message.Value())
-	switch {
+	message, isMessage := chat.Message(line)
+	switch q := chat.Asking(m.standing.Waiting); {
 	case strings.TrimSpace(line) == "":
 		return
 	case chat.Instant(line):
@@ -103,6 +104,11 @@ func (m *model) submit() {
 				m.inbox.put(chat.Update{Kind: chat.Trouble, Text: err.Error()})
 			}
 		})
+	case m.busy() && isMessage && q != nil: // the run is live, so it takes edits and no message
+		m.edit(q.Answer(orchestrator.Verdict{Note: message}))
+	case m.busy() && isMessage && len(m.standing.Waiting) > 0:
+		m.flash(waiting, "The agent waits for your verdict. To send this message first, press Esc.")
+		return
 	case m.busy():
 		m.flash(waiting, "The agent is still at work. Esc stops it, or Tab and a add a task to its plan.")
 		return

@@ -131,7 +131,7 @@ func (m *model) onUpdate(u chat.Update) {
 		m.redraft()
 	case chat.Asked:
 		m.say(accent, "› ", u.Text)
-	case chat.Answer, chat.Remark:
+	case chat.Answer, chat.Remark, chat.Aside:
 		m.draft = ""
 		m.say(plain, "", u.Text)
 	case chat.Notice:
@@ -143,11 +143,12 @@ func (m *model) onUpdate(u chat.Update) {
 	}
 }
 
-// onStanding puts each new question into the conversation, whole.
+// onStanding puts all that newly waits for a verdict into the conversation, whole.
 func (m *model) onStanding(now chat.Standing) {
 	for _, q := range now.Waiting {
-		if !slices.ContainsFunc(m.standing.Waiting, func(seen orchestrator.Question) bool { return seen.ID == q.ID }) {
-			m.say(waiting, "", "Please review "+q.Subject()+":")
+		seen := slices.ContainsFunc(m.standing.Waiting, func(old orchestrator.Question) bool { return old.ID == q.ID })
+		if !seen && q.Kind != orchestrator.AboutAsk { // that comes as the agent's words
+			m.say(waiting, "", reviewHeading(q))
 			m.talk.cut(m.settled)
 			m.talk.add(plain, "  ", q.Text)
 			m.settled = len(m.talk.paragraphs)
@@ -155,6 +156,13 @@ func (m *model) onStanding(now chat.Standing) {
 		}
 	}
 	m.standing = now
+}
+
+func reviewHeading(q orchestrator.Question) string {
+	if q.Kind == orchestrator.AboutStall {
+		return chat.NoVerdict(q) + " Please review it:"
+	}
+	return "Please review " + q.Subject() + ":"
 }
 
 // say adds to the conversation, ahead of any reply that is still arriving. Notices keep together.
@@ -188,11 +196,14 @@ func (m *model) refreshDetails() {
 	}
 }
 
-// question is the one that y and n answer: that of the task under the cursor, else the first.
+// question is the one that the keys answer: in the message a preset's own, else that of the task
+// under the cursor, else the first.
 func (m *model) question() *orchestrator.Question {
 	open := m.standing.Waiting
 	if len(open) == 0 {
 		return nil
+	} else if q := chat.Asking(open); q != nil && !m.onPlan {
+		return q
 	}
 	t := m.plan.focus()
 	return &open[max(0, slices.IndexFunc(open, func(q orchestrator.Question) bool { return t != nil && q.Task == t.ID }))]

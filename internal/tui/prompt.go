@@ -7,6 +7,7 @@ import (
 
 	"charm.land/bubbles/v2/textarea"
 
+	"github.com/baton/baton/internal/chat"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/parser"
 	"github.com/baton/baton/presets"
@@ -98,15 +99,18 @@ func readTask(typed string) (orchestrator.Edit, error) {
 	return edit, nil
 }
 
-// judge gives a verdict on the question in sight, and never on one that the user has not seen.
+// judge answers the question in sight, and never one that the user has not seen.
 func (m *model) judge(approve bool) {
-	q := m.question()
-	if t := m.plan.focus(); q == nil && t != nil && t.Status == tasks.Validating && !m.busy() {
-		q = &orchestrator.Question{Kind: orchestrator.AboutResult, Task: t.ID} // in place of a validator that gave none
-	}
-	switch {
+	switch q := m.question(); {
 	case q == nil:
 		m.flash(faint, "Nothing waits for your verdict.")
+	case q.Kind == orchestrator.AboutAsk:
+		m.ask(chat.Wording(*q), "Your answer", func(typed string) (orchestrator.Edit, error) {
+			if typed == "" {
+				return orchestrator.Edit{}, errors.New("the answer is empty")
+			}
+			return q.Answer(orchestrator.Verdict{Note: typed}), nil
+		})
 	case approve:
 		m.edit(q.Answer(orchestrator.Verdict{Approve: true}))
 	default:

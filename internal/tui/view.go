@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/baton/baton/internal/chat"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 )
@@ -132,11 +133,7 @@ func (m *model) paintFooter() (rows []string, fieldRow int) {
 	if q := m.question(); m.prompt != nil {
 		rows = append(rows, " "+accent.paint(oneLine(m.prompt.label, width)))
 	} else if q != nil {
-		keys := "y approves, n rejects"
-		if !m.onPlan {
-			keys = "Tab, then y or n"
-		}
-		rows = append(rows, " "+waiting.paint(oneLine("Review "+q.Subject()+": "+keys, width)))
+		rows = append(rows, " "+waiting.paint(oneLine(m.howToAnswer(*q), width)))
 		if q.Kind == orchestrator.AboutShell { // several may wait, and the conversation may show another
 			rows = append(rows, " "+oneLine("$ "+q.Text, width))
 		}
@@ -153,13 +150,29 @@ func (m *model) paintFooter() (rows []string, fieldRow int) {
 	return rows, fieldRow
 }
 
+func (m *model) howToAnswer(q orchestrator.Question) string {
+	asks, review := q.Kind == orchestrator.AboutAsk, "Review "+q.Subject()+": "
+	switch {
+	case asks && m.onPlan:
+		return "Press y to answer " + q.Subject()
+	case asks:
+		return "Your next message answers " + q.Subject()
+	case !m.onPlan:
+		return review + "Tab, then y or n"
+	case q.Kind == orchestrator.AboutStall && !m.busy():
+		return review + "y approves, n rejects, g asks the validator again"
+	default:
+		return review + "y approves, n rejects"
+	}
+}
+
 // hints names the keys that matter now, as many as fit, the first ones first.
 func (m *model) hints() string {
 	var keys []string
 	switch {
 	case m.prompt != nil:
 		keys = []string{"enter confirm", "esc cancel"}
-	case !m.onPlan && m.busy():
+	case !m.onPlan && m.busy() && chat.Asking(m.standing.Waiting) == nil:
 		keys = []string{"esc stop", "tab edit the plan", "pgup scroll"}
 	case !m.onPlan:
 		keys = []string{"enter send", "tab edit the plan", "pgup scroll", "ctrl+c leave", "ctrl+j new line"}

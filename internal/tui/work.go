@@ -61,6 +61,7 @@ func (m *model) onWorkEnded(ended workEnded) tea.Cmd {
 		}
 	case r == nil:
 	case m.chatting:
+		m.say(faint, "  ", chat.UnlistedNotes(r))
 		m.onUpdate(chat.Explain(r))
 	case r.Status == orchestrator.Done:
 		m.say(good, "", term.Outcome(r))
@@ -113,9 +114,10 @@ func (m *model) onEdited(e edited) {
 		return
 	}
 	m.flash(good, e.said)
-	// Verdicts and retries ask for more work. After other edits the user may have more to make.
-	asksForWork := e.op == orchestrator.EditApprove || e.op == orchestrator.EditReject || e.op == orchestrator.EditRetry
-	if asksForWork && m.standing.Status == orchestrator.Paused {
-		m.goOn()
+	switch e.op { // these ask for more work; after other edits the user may have more to make
+	case orchestrator.EditApprove, orchestrator.EditReject, orchestrator.EditAnswer, orchestrator.EditRetry:
+		if m.standing.Status == orchestrator.Paused {
+			m.goOn()
+		}
 	}
 }
