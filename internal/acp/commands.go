@@ -105,7 +105,7 @@ func (t *thread) edit(ctx context.Context, c command, args string) (*orchestrato
 	if c.name != orchestrator.EditAdd {
 		word, note := firstWord(args)
 		id, err := strconv.Atoi(strings.TrimPrefix(word, "#"))
-		if err != nil && word != "plan" {
+		if err != nil && word != "plan" && word != "answer" {
 			t.say(fmt.Sprintf("Nothing was done. Write `/%s %s`; `/plan` shows the ids.", c.name, c.hint))
 			return nil, nil
 		}

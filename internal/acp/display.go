@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"slices"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -25,7 +26,9 @@ type display struct {
 	speech      chat.Speech
 	// direct is set when replies are for the user. A team's are working turns, and an answer that
 	// has yet to be checked may be turned down.
-	direct bool
+	direct  bool
+	remarks []string // since the user's last message
+	asked   int      // the id of the last question shown
 
 	prompted   bool // the editor has shown the user's message itself
 	inMessages bool // the last update was text, which further text must be set apart from
@@ -36,18 +39,14 @@ func newDisplay(agent *config.Agent, cwd string) *display {
 	if agent.Workspace == "" {
 		d.root = cwd
 	}
-	d.direct = agent.Solo() && !d.typed && len(agent.Checks) == 0
+	d.direct = agent.Solo() && !chat.Vetted(agent)
 	return d
 }
 
 func (d *display) show(e orchestrator.Event) {
 	switch e.Kind {
 	case orchestrator.EventAsk:
-		d.speech.Forget()
 		d.endCalls("A new message came first.")
-		if !d.prompted {
-			d.post(sdk.UpdateUserMessageText(e.Text))
-		}
 	case orchestrator.EventText:
 		if d.direct {
 			d.speech.Hear(e.Text)
@@ -60,7 +59,10 @@ func (d *display) show(e orchestrator.Event) {
 			d.speak(d.speech.Finish(e.Text))
 		}
 	case orchestrator.EventAnswer:
-		d.answer(e.Text)
+		d.reply(e.Text)
+	case orchestrator.EventRemark:
+		d.reply(e.Text)
+		d.remarks = append(d.remarks, e.Text)
 	case orchestrator.EventChange:
 		_ = d.board.Apply(*e.Change) // the run's own board has accepted it
 		d.planChanged = true
@@ -73,22 +75,49 @@ func (d *display) show(e orchestrator.Event) {
 	case orchestrator.EventTool:
 		d.endTool(e)
 	case orchestrator.EventQuestion:
-		d.pose(*e.Question)
+		switch q := *e.Question; q.Kind {
+		case orchestrator.AboutAsk:
+			d.ask(q)
+		case orchestrator.AboutStall: // the run pauses, and handBack tells of it
+		default:
+			d.pose(q)
+		}
 	case orchestrator.EventEdit:
-		d.decide(*e.Edit)
+		if chat.IsMessage(e) {
+			d.message(e.Edit.Text)
+		} else {
+			d.decide(*e.Edit)
+		}
 	case orchestrator.EventStatus:
 		if e.Status != orchestrator.Running {
 			d.speech.Forget()
 			d.endCalls("The work stopped here.")
 		}
-	case orchestrator.EventCheck, orchestrator.EventCorrection:
+	case orchestrator.EventCheck, orchestrator.EventCorrection, orchestrator.EventNote, orchestrator.EventRejected:
 		d.notice(term.Notice(e))
 	}
 }
 
-func (d *display) answer(text string) {
+// message takes the user's words.
+func (d *display) message(text string) {
+	d.speech.Forget()
+	if d.remarks = nil; !d.prompted {
+		d.post(sdk.UpdateUserMessageText(text))
+	}
+}
+
+// ask shows a preset's question, unless it is the last one shown.
+func (d *display) ask(q orchestrator.Question) {
+	if d.asked != q.ID {
+		d.asked = q.ID
+		d.paragraph(chat.Wording(q))
+	}
+}
+
+// reply shows a remark or the answer, unless the user has just read it.
+func (d *display) reply(text string) {
 	switch {
-	case text == "" || d.speech.Said(text):
+	case text == "" || d.speech.Said(text) || slices.Contains(d.remarks, text):
 	case d.typed:
 		d.paragraph(verbatim(text))
 	default:
@@ -96,7 +125,7 @@ func (d *display) answer(text string) {
 	}
 }
 
-func (d *display) beginTurn() { d.prompted, d.inMessages = true, false }
+func (d *display) beginTurn() { d.prompted, d.inMessages, d.asked = true, false, 0 }
 
 func (d *display) endTurn() {
 	d.flush()

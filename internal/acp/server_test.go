@@ -31,9 +31,10 @@ func (m scriptedModel) Complete(ctx context.Context, r presets.Request) (presets
 // editor takes updates, and would panic at any other request.
 type editor struct {
 	sdk.Client
-	mutex sync.Mutex
-	texts chan string
-	plans [][]sdk.PlanEntry
+	mutex   sync.Mutex
+	texts   chan string
+	plans   [][]sdk.PlanEntry
+	notices string
 }
 
 func (e *editor) SessionUpdate(_ context.Context, n sdk.SessionNotification) error {
@@ -41,6 +42,8 @@ func (e *editor) SessionUpdate(_ context.Context, n sdk.SessionNotification) err
 	defer e.mutex.Unlock()
 	if chunk := n.Update.AgentMessageChunk; chunk != nil {
 		e.texts <- chunk.Content.Text.Text
+	} else if chunk := n.Update.AgentThoughtChunk; chunk != nil {
+		e.notices += chunk.Content.Text.Text
 	} else if n.Update.Plan != nil {
 		e.plans = append(e.plans, n.Update.Plan.Entries)
 	}
@@ -97,6 +100,16 @@ func TestTextArrivesBeforeTheReplyEndsAndOnlyOnce(t *testing.T) {
 	}
 	if early != "Hello" || rest != ", you." {
 		t.Errorf("got %q, then %q", early, rest)
+	}
+}
+
+func TestANoteIsShown(t *testing.T) {
+	e := &editor{texts: make(chan string, 100)}
+	e.ask(t, func(context.Context, presets.Request) (presets.Reply, error) {
+		return presets.Reply{Text: "No usage is reported."}, nil
+	})
+	if !strings.Contains(e.notices, "ℹ️") {
+		t.Errorf("got %q", e.notices)
 	}
 }
 

@@ -59,9 +59,8 @@ func (s *server) openThread(ctx context.Context, id sdk.SessionId, cwd string, s
 	}
 	t.display.send = t.send
 	t.display.flush()
-	if run := view.Result(); replay && run.Status == orchestrator.Paused && len(run.Chat) > 0 && !chat.HandedBack(run) {
-		_, explanation := explain(run)
-		t.display.paragraph(explanation)
+	if run := view.Result(); replay && run.Status == orchestrator.Paused && len(run.Chat) > 0 {
+		t.display.handBack(run)
 	}
 	t.lent = lend(t, servers, cwd)
 	t.open, t.shut = context.WithCancel(s.serving)
@@ -157,14 +156,14 @@ func (t *thread) prompt(ctx context.Context, message string) (sdk.StopReason, er
 		return sdk.StopReasonCancelled, nil
 	case err != nil:
 		return "", err
-	case run == nil || run.Status == orchestrator.Done || chat.HandedBack(run):
+	case run == nil:
 		return sdk.StopReasonEndTurn, nil
 	}
-	reason, explanation := explain(run)
-	t.say(explanation)
+	var reason sdk.StopReason
+	t.with(func(d *display) { reason = d.handBack(run) })
 	return reason, nil
 }
 
 func (t *thread) attend(ctx context.Context) orchestrator.ResumeOptions {
-	return orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: t.hear(), Approve: t.approve, Tools: t.lent.tools(ctx)}}
+	return orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: t.hear(), Approve: chat.VerdictsOnly(t.approve), Tools: t.lent.tools(ctx)}}
 }

@@ -140,6 +140,69 @@ test("a team shows its answer alone, and asks about plans and results", patient,
   assert.deepEqual(thread.plan(), ["completed Draft"]);
 });
 
+const scripted = (script, rest = {}, others = {}) => ({ planner: "me", presets: { me: { script }, ...others }, ...rest });
+const team = (script, rest = {}) => scripted(script, { roles: { w: {} }, ...rest }, { w: { script: ["[task done]Written[/task]"] } });
+
+test("a question ends the turn, and the next message answers it", patient, async (t) => {
+  for (const agent of [scripted, team]) {
+    const dir = project({ agent: agent(["[task ask]Which quarter?[/task]", "It was good."]) });
+    const { open, asked } = await editor(t, dir);
+    const thread = await open();
+    assert.deepEqual(await thread.prompt("Report"), { stopReason: "end_turn", text: "Which quarter?" });
+    assert.equal((await thread.prompt("/continue")).text, "Which quarter?");
+    assert.deepEqual(await thread.prompt("Q2"), { stopReason: "end_turn", text: "It was good." });
+    assert.deepEqual([asked, thread.calls()], [[], []]);
+
+    const later = await editor(t, dir);
+    await later.agent.request("session/load", { sessionId: thread.id, cwd: dir, mcpServers: [] });
+    const loaded = later.thread(thread.id);
+    await until(() => loaded.text() === "Which quarter?It was good.");
+    assert.equal(loaded.text("user_message_chunk"), "ReportQ2");
+  }
+});
+
+test("a reply ahead of the reminder is shown, and only once", patient, async (t) => {
+  for (const rest of [{}, { validator: "human" }]) {
+    for (const [second, text] of [["One is left.", "It is noon.One is left."], ["It is noon.", "It is noon."]]) {
+      const agent = scripted([tool("plan", { action: "create", tasks: ["One"] }), "It is noon.", second], rest);
+      const thread = await (await editor(t, project({ agent }))).open();
+      assert.equal((await thread.prompt("What time is it?")).text, text);
+    }
+  }
+});
+
+test("the user reviews the answer, or stands in for its validator", patient, async (t) => {
+  const { open, asked } = await editor(t, project({ agent: scripted(["Sloppy.", "Careful."], { validator: "human" }) }), "later", "approve");
+  const reviewed = await open();
+  assert.match((await reviewed.prompt("Go")).text, /^⏸️.*\/reject answer/s);
+  assert.equal((await reviewed.prompt("/reject answer Take care")).text, "Careful.");
+  assert.deepEqual(asked.map((c) => c.title), ["Review the answer", "Review the answer"]);
+  assert.match(reviewed.text("agent_thought_chunk"), /The answer was rejected: Take care/);
+
+  const agent = scripted(["Mine."], { validator: "critic" }, { critic: { script: ["Hmm."] } });
+  const stalled = await (await editor(t, project({ agent }))).open();
+  assert.match((await stalled.prompt("Go")).text, /^⏸️.*no verdict on the answer.*Mine\..*\/approve answer.*asks the validator again/s);
+  assert.doesNotMatch(stalled.text(), /Hmm/);
+  assert.equal((await stalled.prompt("/approve answer")).text, "Mine.");
+});
+
+test("a team's new thread runs a task that the user added", patient, async (t) => {
+  const thread = await (await editor(t, project({ agent: team(["[task commit][/task]", "[task finish]use: 1[/task]"]) }))).open();
+  await thread.prompt("/add Write it");
+  assert.deepEqual(await thread.prompt("/continue"), { stopReason: "end_turn", text: "Written" });
+  assert.deepEqual(thread.plan(), ["completed Write it (added by you)"]);
+});
+
+test("a message never starts an unapproved plan", patient, async (t) => {
+  const agent = team(["[task]Draft[/task]", "It is one task.", "[task finish]use: 1[/task]"], { approve_plan: true });
+  const { open, asked } = await editor(t, project({ agent }), "later", "later");
+  const thread = await open();
+  await thread.prompt("Write");
+  assert.match((await thread.prompt("What is the plan?")).text, /^It is one task\..*\/approve plan/s);
+  assert.deepEqual([asked.map((c) => c.title), thread.plan()], [["Review the plan", "Review the plan"], ["pending Draft"]]);
+  assert.equal((await thread.prompt("/approve plan")).text, "Written");
+});
+
 test("a shell command runs only when approved", patient, async (t) => {
   const dir = project({ agent: solo({ tools: ["shell"] }) });
   const { open, asked } = await editor(t, dir, "reject", "no such option", "approve");
