@@ -113,37 +113,3 @@ func (r *runner) resume(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 	defer stop()
 	return r.outcome(r.engine.Resume(ctx, run.Run, orchestrator.ResumeOptions{Attendance: orchestrator.Attendance{OnEvent: listener}}))
 }
-
-func (r *runner) outcome(run *orchestrator.Result, err error) (*mcp.CallToolResult, error) {
-	if run == nil {
-		return toolError(err)
-	}
-	// A client that has cancelled reads no result, so this may be the only word of the run.
-	r.logger.Info().Err(err).Str("run", run.Run).Str("status", string(run.Status)).Msg("an agent's run stopped")
-	result := textResult(run.Answer)
-	if run.Status != orchestrator.Done {
-		result = textResult(r.shortfall(run))
-		result.IsError = true
-	} else if run.Output != nil {
-		result.StructuredContent = run.Output
-	}
-	result.Meta = mcp.Meta{"baton/run": run.Run, "baton/status": run.Status, "baton/usage": run.Usage}
-	return result, nil
-}
-
-// shortfall says why a run is not done, and how to go on without paying for its work again.
-func (r *runner) shortfall(run *orchestrator.Result) string {
-	text := term.Outcome(run)
-	switch run.Status {
-	case orchestrator.Paused:
-		text += fmt.Sprintf("\nThe work so far is kept. Those commands are for the user. Once the cause is dealt with, "+
-			`call %s with {"run":%q}: calling the agent again would start over.`, resumeTool, run.Run)
-	case orchestrator.Failed:
-		text += fmt.Sprintf("\nThe user can look into it with `%s show %s`, and give a failed task another try with "+
-			"`%[1]s task retry %[2]s TASK`; then call %s with {\"run\":%[2]q}. Calling the agent again starts over.", r.command, run.Run, resumeTool)
-	}
-	if run.Answer != "" {
-		text += "\n\nIts answer so far:\n" + run.Answer
-	}
-	return text
-}

@@ -14,17 +14,19 @@ import (
 	"github.com/rs/zerolog"
 	"go.uber.org/goleak"
 
+	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
 )
 
 // The tests of cmd/baton run testdata/client.mjs against the real program.
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// boardOf serves a board of so many steps, and returns a way to call its tools.
-func boardOf(tb testing.TB, steps int) (call func(tool string, args map[string]any) string) {
+// connect serves a new store, and returns it with a client.
+func connect(tb testing.TB, agents ...*config.Agent) (*orchestrator.Engine, *mcp.ClientSession) {
 	tb.Helper()
-	engine, err := orchestrator.Open(tb.Context(), orchestrator.Options{DB: filepath.Join(tb.TempDir(), "baton.db")})
+	engine, err := orchestrator.Open(tb.Context(), orchestrator.Options{DB: filepath.Join(tb.TempDir(), "baton.db"), Models: map[string]presets.Model{"silent": silent{}}})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -32,7 +34,7 @@ func boardOf(tb testing.TB, steps int) (call func(tool string, args map[string]a
 	replies, toClient := io.Pipe()
 	served := make(chan error, 1)
 	go func() {
-		served <- Serve(tb.Context(), engine, Options{Board: "board"}, requests, toClient)
+		served <- Serve(tb.Context(), engine, Options{Board: "board", Agents: agents, Command: "baton"}, requests, toClient)
 		_ = toClient.Close()
 	}()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(tb.Context(), &mcp.IOTransport{Reader: replies, Writer: toServer}, nil)
@@ -45,6 +47,13 @@ func boardOf(tb testing.TB, steps int) (call func(tool string, args map[string]a
 			tb.Error(err)
 		}
 	})
+	return engine, session
+}
+
+// boardOf serves a board of so many steps, and returns a way to call its tools.
+func boardOf(tb testing.TB, steps int) (call func(tool string, args map[string]any) string) {
+	tb.Helper()
+	_, session := connect(tb)
 	call = func(tool string, args map[string]any) string {
 		result, err := session.CallTool(tb.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
 		if err != nil {
