@@ -10,7 +10,7 @@ linters:
       rules:
         pure-core:
           list-mode: lax
-          files: ["**/tasks/*.go", "**/parser/*.go", "**/presets/*.go", "**/internal/rules/*.go", "!$test"]
+          files: ["**/tasks/*.go", "**/parser/*.go", "**/presets/*.go", "**/orchestrator/internal/*/*.go", "!$test"]
           deny:
             - {pkg: os, desc: a replay must not touch the machine}
             - {pkg: net, desc: a replay must not touch the network}
@@ -43,7 +43,7 @@ linters:
     rules:
       - linters: [forbidigo]
         text: the clock is an input
-        path-except: ^(tasks|parser|presets|orchestrator/internal/rules)/[^/]+\.go$
+        path-except: ^(tasks|parser|presets|orchestrator/internal/[a-z]+)/[^/]+\.go$
       - linters: [forbidigo]
         path: ^examples/|example.*_test\.go$|bench_test\.go$
 

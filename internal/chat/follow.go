@@ -33,8 +33,6 @@ type follower struct {
 	asked      int      // the id of the last question told
 }
 
-const validatorSeat = "validator"
-
 // catchUp tells what has been saved since it was last called.
 func (f *follower) catchUp(ctx context.Context) error {
 	events, err := f.view.Advance(ctx)
@@ -108,7 +106,7 @@ func (f *follower) saved(e orchestrator.Event) {
 	case e.Kind == orchestrator.EventEdit && editVerbs[e.Edit.Op] != "":
 		f.tell(Notice, describeEdit(e))
 	case e.Task != 0:
-	case e.Kind == orchestrator.EventReply && e.Seat != validatorSeat:
+	case e.Kind == orchestrator.EventReply && e.Seat != orchestrator.SeatValidator:
 		if f.draft.end(e.Text); f.agent.Solo() && !e.Failed {
 			f.said = soloProse(e.Text)
 		}

@@ -22,7 +22,7 @@ func (v runView) Rejections() (rejections []rejection) {
 		switch speaker = cmp.Or(speakerOf(e), speaker); {
 		case e.Kind == orchestrator.EventAsk:
 			rejections = nil
-		case e.Kind == orchestrator.EventReply && e.Task == 0 && e.Seat != "validator":
+		case e.Kind == orchestrator.EventReply && e.Task == 0 && e.Seat != orchestrator.SeatValidator:
 			draft = e.Seq
 		case e.Kind == orchestrator.EventRejected:
 			rejections = append(rejections, rejection{len(rejections) + 1, speaker, e.Text, draft})

@@ -38,7 +38,7 @@ func (c call) Name() string {
 
 // OnAnswer reports a call that reviews the run's answer.
 func (c call) OnAnswer() bool {
-	return c.Task == 0 && (c.Seat == "validator" || c.Kind == orchestrator.EventCheck)
+	return c.Task == 0 && (c.Seat == orchestrator.SeatValidator || c.Kind == orchestrator.EventCheck)
 }
 
 // Class is the call's colour.
