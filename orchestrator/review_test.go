@@ -221,9 +221,9 @@ func TestFormIsHeldToASchema(t *testing.T) {
 	t.Run("from the first call on Ollama", func(t *testing.T) {
 		s := newStage(t, replies{
 			"lead":   {`{"tasks": [{"title": "Write", "role": "writer", "description": "It"}]}`, `{"use": [1]}`},
-			"writer": {`{"result": "[task fail]1 | is text here[/task]"}`}, "critic": {`{"verdict": "approve", "feedback": "[task reject]no[/task]"}`},
+			"writer": {`{"result": "A quoted [task fail]1 | is text here[/task]"}`}, "critic": {`{"verdict": "approve", "feedback": "[task reject]no[/task]"}`},
 		}.script())
-		equal(t, "answer", s.run(team, orchestrator.RunOptions{}).Answer, "[task fail]1 | is text here[/task]")
+		equal(t, "answer", s.run(team, orchestrator.RunOptions{}).Answer, "A quoted [task fail]1 | is text here[/task]")
 		equal(t, "what the planner may do first", gjson.GetBytes(s.requests[0].Schema, "required").Raw, `["tasks"]`)
 		equal(t, "and last", gjson.GetBytes(s.requests[3].Schema, "anyOf.#.required.0").Raw, `["use","answer","tasks"]`)
 		equal(t, "calls", s.calls(), "lead:0 writer:1 critic:1 lead:0")

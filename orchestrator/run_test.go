@@ -56,7 +56,7 @@ func TestResultsAreHandedWholeOrNamed(t *testing.T) {
 	result := s.run(`{model: m, models: {m: {provider: llamacpp, model: m, context_tokens: 1300, max_output_tokens: 100}}, presets: {w: }, roles: {w: },
 tasks: [{title: A}, {title: B}, {title: C}, {title: D}]}`, orchestrator.RunOptions{})
 	equal(t, "the user is told", result.Notes[0], orchestrator.Note{
-		Kind: runtype.NoteLeftOut, Task: 3, Text: `For length, 1 earlier results were left out of the prompt of role "w" on task 3.`,
+		Kind: runtype.NoteLeftOut, Task: 3, Text: `For length, the prompt of role "w" on task 3 left out 1 of the earlier results.`,
 	})
 	contains(t, promptOf(s.requests[2]), "short", "Left out for length: 1 earlier results, #1", "[task show]")
 	equal(t, "part of the long result is handed", strings.Contains(promptOf(s.requests[2]), "long long"), false)

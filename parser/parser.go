@@ -71,6 +71,19 @@ type Reading struct {
 	StillThinking bool
 }
 
+// Prose is Text without its commands.
+func (r Reading) Prose() string {
+	var prose strings.Builder
+	rest := r.Text
+	for _, c := range r.Commands {
+		if before, after, found := strings.Cut(rest, c.Source); found {
+			prose.WriteString(before)
+			rest = after
+		}
+	}
+	return strings.TrimSpace(prose.String() + rest)
+}
+
 // Parse reads a reply.
 func Parse(reply string) Reading {
 	layout := locate(reply)

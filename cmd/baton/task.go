@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,11 +58,9 @@ func (a *app) editTaskCommand(op, short string) *cobra.Command {
 		Short:             short,
 		Args:              arguments(2, 3),
 		ValidArgsFunction: a.completeRuns,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if args[1] != "plan" && args[1] != "answer" {
-				if edit.Task, err = strconv.Atoi(strings.TrimPrefix(args[1], "#")); err != nil {
-					return fmt.Errorf("%q is not a task's id; to see them: %s show %s", args[1], a.commandLine(), args[0])
-				}
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !edit.SetTarget(args[1]) {
+				return fmt.Errorf("%q is not a task's id; to see them: %s show %s", args[1], a.commandLine(), args[0])
 			}
 			edit.Text = strings.Join(args[2:], "")
 			return a.edit(cmd.Context(), args[0], edit)

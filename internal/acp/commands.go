@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -104,12 +103,10 @@ func (t *thread) edit(ctx context.Context, c command, args string) (*orchestrato
 	edit := orchestrator.Edit{Op: c.name, Title: args}
 	if c.name != orchestrator.EditAdd {
 		word, note := firstWord(args)
-		id, err := strconv.Atoi(strings.TrimPrefix(word, "#"))
-		if err != nil && word != "plan" && word != "answer" {
+		if edit = (orchestrator.Edit{Op: c.name, Text: note}); !edit.SetTarget(word) {
 			t.say(fmt.Sprintf("Nothing was done. Write `/%s %s`; `/plan` shows the ids.", c.name, c.hint))
 			return nil, nil
 		}
-		edit = orchestrator.Edit{Op: c.name, Task: id, Text: note}
 	}
 	said, err := t.engine.Edit(ctx, string(t.id), edit)
 	if refused, ok := errors.AsType[*orchestrator.RefusedError](err); ok {

@@ -125,7 +125,9 @@ func (f *follower) question(q orchestrator.Question) {
 	if q.Kind == orchestrator.AboutAnswer {
 		f.said = "" // it is not approved yet
 	}
-	if q.Task == 0 {
+	if q.Task == 0 && q.Kind == orchestrator.AboutAsk && !f.past {
+		f.endDraft(Remark, f.said) // the question may refer to it
+	} else if q.Task == 0 {
 		f.endDraft(Aside, f.said)
 	}
 	if q.Kind == orchestrator.AboutAsk {

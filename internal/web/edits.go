@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/runtype"
 )
 
 // editPatience bounds the wait for the verdict of a run's owner in another process.
@@ -74,23 +75,27 @@ func (s *Server) editTask(op string) handler {
 			Role     string `json:"role"`
 			Question int    `json:"question"`
 		}
-		task, err := taskOf(r)
+		task, target, err := taskOf(r)
 		if err == nil {
 			err = decode(w, r, &request)
 		}
 		if err != nil {
 			return err
 		}
-		return s.edit(w, r, orchestrator.Edit{Op: op, Task: task, Text: request.Note, Role: request.Role, Question: request.Question})
+		return s.edit(w, r, orchestrator.Edit{Op: op, Task: task, Target: target, Text: request.Note, Role: request.Role, Question: request.Question})
 	}
 }
 
 // taskOf reads the task in an address, where "plan" and "answer" stand for what belongs to no task.
-func taskOf(r *http.Request) (int, error) {
-	if task := r.PathValue("task"); task == "plan" || task == "answer" {
-		return 0, nil
+func taskOf(r *http.Request) (int, runtype.Target, error) {
+	switch r.PathValue("task") {
+	case "plan":
+		return 0, runtype.TargetPlanner, nil
+	case "answer":
+		return 0, runtype.TargetAnswer, nil
 	}
-	return number("the task", r.PathValue("task"))
+	id, err := number("the task", r.PathValue("task"))
+	return id, "", err
 }
 
 func (s *Server) edit(w http.ResponseWriter, r *http.Request, edit orchestrator.Edit) error {

@@ -145,7 +145,7 @@ func (s *Server) runPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) taskPage(w http.ResponseWriter, r *http.Request) error {
-	id, badID := taskOf(r)
+	id, _, badID := taskOf(r)
 	v, badRun := s.view(r)
 	if err := cmp.Or(badID, badRun); err != nil {
 		return err

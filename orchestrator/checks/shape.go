@@ -50,14 +50,13 @@ func (s *Shape) Conform(result string) (string, error) {
 	if s == nil {
 		return result, nil
 	}
-	if s.Exact(result) {
-		return unfence(result), nil
-	}
-	object, err := nearjson.Only(result)
+	object, err := nearjson.Only(result) // which also finds a key that is given twice
 	if err != nil {
 		return "", &MisfitError{Reason: "must be one JSON object, but " + err.Error(), kind: notOneObject}
 	}
-	if s.validate(string(object)) == nil {
+	if s.Exact(result) {
+		return unfence(result), nil
+	} else if s.validate(string(object)) == nil {
 		return string(object), nil
 	}
 	mended, misfit := mender{}.mend(s.root, gjson.ParseBytes(object))

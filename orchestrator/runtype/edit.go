@@ -1,5 +1,10 @@
 package runtype
 
+import (
+	"strconv"
+	"strings"
+)
+
 // The operations of an Edit, with the fields that each reads.
 const (
 	EditAdd     = "add"     // Title, Role, and a description in Text
@@ -27,4 +32,27 @@ type Edit struct {
 	// Question, when set, is the ID of the question that is answered, so that a verdict never
 	// lands on a later one that the person has not seen.
 	Question int `json:"question,omitempty"`
+	// Target, when set, is what a verdict on task 0 is for, so that it never lands on something else.
+	Target Target `json:"target,omitempty"`
+}
+
+// Target is something of no task that can wait for a person.
+type Target string
+
+// The targets.
+const (
+	TargetPlan    Target = "plan"    // new tasks, or the planner's question
+	TargetPlanner Target = "planner" // those, or the planner's shell command
+	TargetAnswer  Target = "answer"
+)
+
+// SetTarget reads a task's id, "plan" or "answer" as a person typed it, and reports whether it is one of those.
+func (e *Edit) SetTarget(word string) bool {
+	if target := Target(word); target == TargetPlan || target == TargetAnswer {
+		e.Target = target
+		return true
+	}
+	var err error
+	e.Task, err = strconv.Atoi(strings.TrimPrefix(word, "#"))
+	return err == nil
 }

@@ -1,6 +1,8 @@
 package program
 
 import (
+	"slices"
+
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator/checks"
 )
@@ -36,6 +38,11 @@ func compileStandard(output *config.Output, list []config.Check, validators []st
 
 // Stages is the number of stages.
 func (s *Standard) Stages() int { return len(s.Checks) + len(s.Validators) }
+
+// LeftToPerson reports that nothing but a person, if anyone, judges the product.
+func (s *Standard) LeftToPerson() bool {
+	return len(s.Checks) == 0 && !slices.ContainsFunc(s.Validators, func(name string) bool { return name != config.Human })
+}
 
 // Validator is who judges at a stage. It is empty for a check.
 func (s *Standard) Validator(stage int) string {

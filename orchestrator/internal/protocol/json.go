@@ -101,5 +101,12 @@ func readField(name string, verb parser.Verb, value gjson.Result) (commands []pa
 	default:
 		err = json.Unmarshal([]byte(value.Raw), &args.Text)
 	}
+	// A model that knows the bracket commands, or thinks aloud, may do so inside the string.
+	if inner := parser.Parse(string(args.Text)); value.Type == gjson.String && !inner.StillThinking {
+		if len(inner.Commands) > 0 && inner.Prose() == "" {
+			return inner.Commands, err
+		}
+		args.Text = textOrJSON(inner.Text)
+	}
 	return []parser.Command{args.command(verb, value.Raw)}, err
 }

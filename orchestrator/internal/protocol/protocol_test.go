@@ -98,10 +98,13 @@ func TestWrittenCalls(t *testing.T) {
 		call: true, "[" + call + "]": true, "```json\n" + call + "\n```": true, "I will write it.\n" + call: true,
 		"<tool_call>\n" + call + "\n</tool_call>": true, "Sure. <tool_call>" + call + "</tool_call>": true, "[TOOL_CALLS]write_file{}": true,
 		`{"type": "function", "function": ` + call + `}`: true, `<function=write_file>{}</function>`: true,
+		"I will write it.\n```json\n" + call + "\n```": true, `[write_file(path="a")]`: true, "```tool_code\nwrite_file(path='a')\n```": true,
+		"Action: write_file\nAction Input: {}": true, "<｜tool▁calls▁begin｜>": true, `{"name": "made_up", "arguments": {}}`: true,
+		`{"name": "resnet", "parameters": {"layers": 50}}`: false, `{"name": "Bob", "arguments": ["a"]}`: false, "```python\nplot(x=1)\n```": false,
 		`{"name": "Ada", "age": 36}`: false, `{"name": "add", "description": "Adds", "parameters": {}}`: false,
 		"Qwen writes calls so:\n```\n<tool_call>" + call + "</tool_call>\n```": false, "It uses <tool_call> tags.": false,
 	} {
-		if protocol.IsWrittenCall(reply) != want {
+		if protocol.IsWrittenCall(reply, protocol.ToolNames{Known: []string{"write_file"}}) != want {
 			t.Errorf("%q: want %v", reply, want)
 		}
 	}
@@ -109,13 +112,18 @@ func TestWrittenCalls(t *testing.T) {
 
 func TestPointers(t *testing.T) {
 	for body, want := range map[string]bool{
-		"See above.": true, "The summary is provided above": true, "As below:": true, "The above analysis": true, "Siehe oben.": true,
-		"Voir ci-dessus": true, "如上所述": true, "Task completed.": true, "See my previous message": true,
-		"42": false, "Above 30 degrees": false, "Sales were below target.": false, "Done deals: 4": false, "Yes": false,
+		"The summary is provided above": true, "As below:": true, "The above analysis": true, "Siehe oben.": true,
+		"Voir ci-dessus": true, "如上所述": true, "Task completed.": true, "See my previous message": true, "Here is the report:": true,
+		"Report written as requested.": true, "The full report is provided in my message.": true, "No changes to the draft.": true,
+		"42": false, "Above 30 degrees": false, "Sales were below target.": false, "Done deals: 4": false, "Yes": false, "Complete": false,
+		"Here is the total: 42": false,
 	} {
-		if protocol.OnlyPoints(body, 400) != want || protocol.OnlyPoints(body, 0) {
+		if protocol.OnlyPoints(body, 400, 0) != want || protocol.OnlyPoints(body, 0, 400) != want || protocol.OnlyPoints(body, 0, 0) {
 			t.Errorf("%q: want %v beside other text, and false alone", body, want)
 		}
+	}
+	if !protocol.OnlyPoints("Done, see the report above.", 0, 0) {
+		t.Error("a bare pointer passes for a result")
 	}
 }
 

@@ -104,12 +104,12 @@ func (s *State) soloAnswers(j *job, answer string) *fault {
 	case open == 0:
 		return s.propose(j, answer)
 	case !j.author.reminded:
-		s.emit(record.Event{Kind: record.Remarked, Text: answer})
+		s.tellUser(j, record.Remarked, answer)
 		s.callAgain(j, record.Event{Kind: record.Reminded, Text: "These steps are still open:\n" + s.Board.ActiveList() +
 			"\nDo them and update the plan, or say what is left and why."})
 	default:
 		name := j.author.Preset.Name
-		s.emit(record.Event{Kind: record.Answered, Text: answer})
+		s.tellUser(j, record.Answered, answer)
 		s.emit(record.Event{Kind: record.RoundEnded})
 		s.pause(&runtype.Stop{
 			Kind: runtype.StopOpenSteps, Detail: fmt.Sprintf("%q stopped with %d of its steps open", name, open),
@@ -117,4 +117,14 @@ func (s *State) soloAnswers(j *job, answer string) *fault {
 		})
 	}
 	return nil
+}
+
+// tellUser passes on a reply that came with work still open. It has had no review, so an agent whose
+// answers need one keeps it back.
+func (s *State) tellUser(j *job, as record.EventKind, reply string) {
+	if s.AnswerStandard.LeftToPerson() || s.AsFormat1 {
+		s.emit(record.Event{Kind: as, Text: reply})
+		return
+	}
+	s.note(j, runtype.NoteLeftOut, "A reply that %s gave with work still open is not shown, as only an answer is checked and reviewed. It is among the run's turns.", describeSpeaker(j))
 }

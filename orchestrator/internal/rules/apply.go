@@ -90,6 +90,7 @@ func (s *State) applyChange(c tasks.Change, blame *runtype.Stop) error {
 		}
 		s.goal.failures[c.ID] = blame
 		s.results.rejected(j, c.Text)
+		s.results.failed(j)
 	case c.Op == tasks.Remove && c.ByUser:
 		s.goal.removed = append(s.goal.removed, before)
 	case c.Op == tasks.Create && !c.ByUser && !s.Agent.Solo():
@@ -191,6 +192,9 @@ func (s *State) applyMessage(j *job, e record.Event) {
 		c.corrections, c.corrected = c.corrections+1, true
 	} else {
 		c.corrections, c.repeats = 0, repeats{}
+	}
+	if e.Kind == record.Told {
+		c.countQuery(e)
 	}
 	c.reminded = c.reminded || e.Kind == record.Reminded
 	s.scene.Tell(&c.Conversation, e)

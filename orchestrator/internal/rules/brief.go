@@ -50,6 +50,7 @@ func (s *State) applyBriefed(j *job, e record.Event) error {
 	}
 	if e.Seat == record.Role {
 		s.trackHanded(j, e)
+		c.draft, c.lost = len(e.Text), max(len(e.Text), s.results.lost[j.task])
 	}
 	if !s.SkipPrompts {
 		s.writeBrief(j, c, e)

@@ -32,8 +32,10 @@ func (s *State) edit(e runtype.Edit) (said string, err error) {
 			return err
 		})
 	}
-	switch now := s.Board.Counts().Open; {
+	switch now, j := s.Board.Counts().Open, s.jobs[0]; {
 	case err != nil:
+	case j != nil && j.kind == answerJob && j.call.kind.ForPerson() && s.outdated(j) && !s.Status.Over():
+		s.emit(record.Event{Kind: record.RoundEnded}) // approving that answer would come to nothing
 	case s.Status.Over() && now > open:
 		s.reopen()
 	case s.Status == runtype.Paused && now < open && !s.AsFormat1:

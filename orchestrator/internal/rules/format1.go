@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -30,8 +31,13 @@ func (s *State) faultInFormat1(reading parser.Reading) *fault {
 
 // conform is Shape.Conform, which in format 1 took only exact JSON.
 func (s *State) conform(shape *checks.Shape, product string) (string, error) {
-	if s.AsFormat1 && shape != nil && !shape.Exact(product) {
+	conformed, err := shape.Conform(product)
+	switch {
+	case !s.AsFormat1 || shape == nil:
+		return conformed, err
+	case !shape.Exact(product):
 		return "", errors.New("it must be one JSON object that fits the shape, and nothing else")
+	default:
+		return cmp.Or(conformed, product), nil // it may give a key twice
 	}
-	return shape.Conform(product)
 }

@@ -55,8 +55,11 @@ type conversation struct {
 	corrections int  // in a row
 	corrected   bool // ever, after which it is held to a schema
 	reminded    bool
-	prose       int // the most text that any reply had outside its commands
-	repeats     repeats
+	// lost is the size of the longest text of its own that was not kept: an earlier reply, or its draft.
+	lost, lastReply int
+	draft           int            // the size of the draft that it was handed
+	queries         map[string]int // how often each list or show has been answered
+	repeats         repeats
 }
 
 // speaker is the conversation that the job's calls belong to, if any.

@@ -14,14 +14,14 @@ import (
 // maxNotes is how many notes of one kind are listed. Further ones are only counted.
 const maxNotes = 5
 
-// note adds a note, unless its job has one of that kind already.
+// note adds a note, unless its job has one of that kind already, or an earlier attempt the same.
 func (s *State) note(j *job, kind runtype.NoteKind, format string, args ...any) {
-	if slices.Contains(j.noted, kind) {
+	note := &runtype.Note{Kind: kind, Task: j.task, Text: fmt.Sprintf(format, args...)}
+	if slices.Contains(j.noted, kind) || slices.Contains(s.goal.notes, *note) {
 		return
 	}
-	note := &runtype.Note{Kind: kind, Task: j.task}
-	if s.countNotes(kind) < maxNotes {
-		note.Text = fmt.Sprintf(format, args...)
+	if s.countNotes(kind) >= maxNotes {
+		note.Text = ""
 	}
 	s.emit(record.Event{Kind: record.Noted, Note: note})
 }
@@ -68,10 +68,10 @@ func (s *State) noteBrief(j *job) {
 	c := j.speaker()
 	switch {
 	case c.Seat == record.Role && j.part.Last && j.part.Number > 1:
-		s.note(j, runtype.NoteParts, "The %d results that task %d is owed do not fit its context, so it got them in %d parts, each with its draft so far.",
-			len(j.owed), j.task, j.part.Number)
+		s.note(j, runtype.NoteParts, "What task %d is owed does not fit its context, so it got that in %d parts, each with its draft so far. A longer draft makes more parts.",
+			j.task, j.part.Number)
 	case c.LeftOut > 0:
-		s.note(j, runtype.NoteLeftOut, "For length, %d earlier results were left out of the prompt of %s.", c.LeftOut, describeSpeaker(j))
+		s.note(j, runtype.NoteLeftOut, "For length, the prompt of %s left out %d of the earlier results.", describeSpeaker(j), c.LeftOut)
 	case c.Forgotten > 0:
 		s.note(j, runtype.NoteLeftOut, "For length, the first %d exchanges of the chat were left out of the prompt of %s.", c.Forgotten, describeSpeaker(j))
 	}

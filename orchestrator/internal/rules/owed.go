@@ -19,6 +19,8 @@ type resultLog struct {
 	firstNew int // the id of the first task that the input being applied creates
 	// rejections are by task, and 0 for the answer.
 	rejections map[int][]prompt.Rejection
+	// lost is, by task, conversation.lost of an attempt that broke down.
+	lost map[int]int
 }
 
 func (l *resultLog) created(id int) {
@@ -43,6 +45,18 @@ func (l *resultLog) completed(id int, j *job) {
 	at, _ := slices.BinarySearch(l.unread, id)
 	l.unread = slices.Insert(l.unread, at, id)
 	delete(l.rejections, id)
+	delete(l.lost, id)
+}
+
+// failed keeps a later attempt from handing in the pointer that this one was corrected for.
+func (l *resultLog) failed(j *job) {
+	if j == nil || j.author == nil || j.author.corrections == 0 {
+		return
+	}
+	if l.lost == nil {
+		l.lost = map[int]int{}
+	}
+	l.lost[j.task] = j.author.lost
 }
 
 // rejected keeps the feedback on a job's product, if a validator gave it or it is about the answer.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,9 +14,13 @@ import (
 
 // This file puts questions to a person, and takes their answers and verdicts.
 
-// askUser puts a preset's own question. Several in one reply are put together.
-func (s *State) askUser(j *job, commands []parser.Command) *fault {
-	question := ""
+// askUser puts a preset's own question. Several in one reply are put together, behind the text
+// round them, which they may well refer to.
+func (s *State) askUser(j *job, commands []parser.Command, reading parser.Reading) *fault {
+	question := reading.Prose()
+	if s.Start.Chat && s.Agent.Solo() {
+		question = "" // a chat shows that text as it arrives
+	}
 	for _, c := range commands {
 		switch {
 		case c.Verb == parser.Commit:
@@ -48,10 +53,12 @@ func (s *State) tellAnswer(j *job, answer string) {
 func (s *State) answerQuestion(e runtype.Edit) (string, error) {
 	j, subject := s.jobs[e.Task], fmt.Sprintf("task %d", e.Task)
 	if e.Task == 0 {
-		subject = "the plan"
+		subject = "the " + string(cmp.Or(e.Target, runtype.TargetPlan))
 	}
 	if j == nil || s.Status.Over() || !j.call.kind.ForPerson() {
 		return "", fmt.Errorf("%s is not waiting for a person", subject)
+	} else if waits, name := waitingOn(j); !isFor(e.Target, j) {
+		return "", fmt.Errorf("%s is not waiting for a person, but %s is: its id is %s", subject, waits, name)
 	}
 	subject, approved := describeProduct(j), e.Op == runtype.EditApprove
 	switch asked := j.call.kind == record.AskCall; {
@@ -79,4 +86,23 @@ func (s *State) answerQuestion(e runtype.Edit) (string, error) {
 		return "approved " + subject, nil
 	}
 	return "rejected " + subject, nil
+}
+
+func isFor(target runtype.Target, j *job) bool {
+	return target == "" || (target == runtype.TargetAnswer) == (j.kind == answerJob) &&
+		(target != runtype.TargetPlan || j.call.kind != record.ShellCall)
+}
+
+// waitingOn says what a job of no task has put to a person, and how an edit names that.
+func waitingOn(j *job) (subject string, name runtype.Target) {
+	switch {
+	case j.kind == answerJob:
+		return "the answer", runtype.TargetAnswer
+	case j.call.kind == record.ShellCall:
+		return "a shell command", "0"
+	case j.call.kind == record.AskCall:
+		return "a question", runtype.TargetPlan
+	default:
+		return "the plan", runtype.TargetPlan
+	}
 }

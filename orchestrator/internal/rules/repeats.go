@@ -3,8 +3,10 @@ package rules
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
+	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/presets"
 )
 
@@ -67,4 +69,14 @@ func canonical(args string) []byte {
 	}
 	sorted, _ := json.Marshal(fields) // they have just been read
 	return sorted
+}
+
+// queryOf is the same for two answers to list or show that give the same.
+func queryOf(told record.Event) string { return fmt.Sprint(told.Show, told.Text) }
+
+func (c *conversation) countQuery(told record.Event) {
+	if c.queries == nil {
+		c.queries = map[string]int{}
+	}
+	c.queries[queryOf(told)]++
 }

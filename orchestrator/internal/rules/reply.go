@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/orchestrator/internal/protocol"
 	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/text"
+	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/parser"
 )
 
@@ -25,7 +26,7 @@ func (s *State) onReply(j *job, in record.Input) {
 	case c.Form() == prompt.Tool && protocol.OnlyTaskCalls(c.Pending):
 		f = s.act(j, protocol.ReadTaskCalls(c.Pending, in.Text))
 	case c.repeats.exhausted():
-		f = faultOf(parser.Command{}, "no tool may be called now")
+		f = noToolNow()
 	default:
 		s.runTools(j)
 	}
@@ -68,7 +69,6 @@ func (s *State) readJSON(c *conversation, reply string) (parser.Reading, bool) {
 // act applies a reply whole, or changes nothing and returns its fault.
 func (s *State) act(j *job, reading parser.Reading) *fault {
 	c := j.speaker()
-	c.prose = max(c.prose, reading.Outside)
 	if f := s.faultInFormat1(reading); f != nil {
 		return f
 	}
@@ -89,9 +89,10 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 			queries = append(queries, command)
 		case !slices.Contains(seatVerbs[c.Seat], command.Verb) && (command.Verb != parser.Ask || !c.MayAsk):
 			return faultOf(command, "a %s cannot use this command", seatNames[c.Seat])
-		case command.Verb != parser.Create && command.Verb != parser.Approve && !s.AsFormat1 && protocol.OnlyPoints(command.Text, c.prose):
-			return faultOf(command, "only what stands inside the command is kept, and that only points at other text; put the whole text inside")
 		default:
+			if f := s.slipIn(c, command, reading); f != nil {
+				return f
+			}
 			actions = append(actions, command)
 		}
 	}
@@ -99,7 +100,7 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 	case len(queries) > 0 && !slices.ContainsFunc(actions, func(c parser.Command) bool { return !c.Verb.Passive() }):
 		return s.answerQueries(j, queries)
 	case slices.ContainsFunc(actions, func(c parser.Command) bool { return c.Verb == parser.Ask }):
-		return s.askUser(j, actions)
+		return s.askUser(j, actions, reading)
 	case c.Seat == record.Planner:
 		return s.plan(j, actions, reading.Text)
 	default:
@@ -113,6 +114,9 @@ func (c *conversation) reportsByCommand(reading parser.Reading) bool {
 	if c.Seat == record.Role && c.Preset.Protocol != config.ProtocolPlain {
 		return len(reading.Commands) > 0 || reading.Problem != nil
 	}
+	if p := reading.Problem; p != nil {
+		return c.MayAsk && p.Verb == parser.Ask && strings.HasPrefix(reading.Text, p.Source)
+	}
 	return c.MayAsk && len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Ask &&
 		strings.HasSuffix(reading.Text, reading.Commands[0].Source)
 }
@@ -120,7 +124,7 @@ func (c *conversation) reportsByCommand(reading parser.Reading) bool {
 // takeBare takes a reply that is a result or an answer as a whole.
 func (s *State) takeBare(j *job, reply string) *fault {
 	c := j.speaker()
-	if f := s.writtenCall(c, reply); f != nil {
+	if f := s.slipInBare(c, reply); f != nil {
 		return f
 	}
 	if c.Seat == record.Solo {
@@ -129,13 +133,8 @@ func (s *State) takeBare(j *job, reply string) *fault {
 	return s.submit(j, parser.Command{Verb: parser.Done, Text: reply})
 }
 
-// writtenCall is the fault of a reply that would pass for a result, and is a tool call.
-func (s *State) writtenCall(c *conversation, reply string) *fault {
-	hasTools, shape := c.Preset.HasTools || len(boardTools(c)) > 0, c.Standard.Shape
-	if !hasTools || s.AsFormat1 || !protocol.IsWrittenCall(reply) || shape != nil && shape.Exact(reply) {
-		return nil
-	}
-	return faultOf(parser.Command{}, "it is a tool call written as text, so nothing was called; make a real call of the tool if you still need it")
+func noToolNow() *fault {
+	return faultOf(parser.Command{}, "no tool may be called now, so say in plain sentences what you have done")
 }
 
 func emptyReply() *fault { return faultOf(parser.Command{}, "it is empty, or holds only reasoning") }
@@ -163,6 +162,10 @@ func (s *State) answerQueries(j *job, queries []parser.Command) *fault {
 			return faultOf(q, "it must name a task of the plan")
 		}
 		answer.Show = append(answer.Show, id)
+	}
+	if j.speaker().queries[queryOf(answer)] >= warnAfterRepeats-1 && !s.AsFormat1 {
+		s.note(j, runtype.NoteRepeated, "The %s asked to see the same thing %d times, and was not shown it again.", describeSpeaker(j), warnAfterRepeats)
+		return faultOf(parser.Command{}, "you have been shown this twice already; go on with what you have")
 	}
 	s.callAgain(j, answer)
 	return nil

@@ -39,18 +39,26 @@ func (s *State) plan(j *job, commands []parser.Command, prose string) *fault {
 		s.review(j, 0)
 	case len(changes) > 0 || s.canGoOn() || j.stale:
 		if chatting && !j.stale {
-			s.emit(record.Event{Kind: record.Remarked, Text: prose})
+			s.tellUser(j, record.Remarked, prose)
 		}
 		s.emit(record.Event{Kind: record.RoundEnded})
 	case len(commands) > 0 || prose == "" || s.Board.Counts().Open > 0 || s.untouched() && !chatting:
 		return s.deadlock(len(commands) == 0 && prose == "")
 	default:
-		if f := s.writtenCall(j.author, prose); f != nil {
-			return f
-		}
-		return s.propose(j, prose)
+		return s.finishInProse(j, prose)
 	}
 	return nil
+}
+
+// finishInProse takes a planner's reply without commands for its answer.
+func (s *State) finishInProse(j *job, prose string) *fault {
+	if use, _ := parser.CutUse(prose); use != nil && !s.untouched() && !s.AsFormat1 {
+		return s.finish(j, parser.Command{Verb: parser.Finish, Source: prose, Use: use}, nil)
+	}
+	if f := s.slipInBare(j.author, prose); f != nil {
+		return f
+	}
+	return s.propose(j, prose)
 }
 
 func (s *State) finish(j *job, finish parser.Command, changes []tasks.Change) *fault {

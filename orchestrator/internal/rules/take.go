@@ -65,5 +65,6 @@ func (s *State) takeReply(c *conversation, in record.Input) {
 		s.Usage.Calls++
 	}
 	c.steps++
+	c.lost, c.lastReply = max(c.lost, c.lastReply), len(in.Text)
 	s.scene.AddReply(&c.Conversation, in)
 }

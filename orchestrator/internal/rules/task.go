@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 
+	"github.com/baton/baton/orchestrator/internal/prompt"
 	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/runtype"
 	"github.com/baton/baton/parser"
@@ -15,6 +16,9 @@ import (
 func (s *State) submit(j *job, done parser.Command) *fault {
 	if done.Text == "" {
 		return faultOf(done, "the result is empty")
+	}
+	if f := dropsDraft(j.author, done); f != nil && j.author.Form() != prompt.Stdout {
+		return f
 	}
 	standard := s.standard(j)
 	result, err := s.conform(standard.Shape, done.Text)
