@@ -5,6 +5,7 @@ package presets
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 )
@@ -54,6 +55,9 @@ type Request struct {
 	// OnRetry, when set, is told of a passing fault and the delay before the next try. Text
 	// already given to OnText is void.
 	OnRetry func(fault error, delay time.Duration)
+	// OnLost, when set, is given what came of a try that failed and MayBeBilled, before the request is
+	// tried again. After an error it is not, and Complete returns that error with a Free reply.
+	OnLost func(partial Reply) error
 }
 
 // Bytes is the size of the text in the request.
@@ -135,6 +139,29 @@ type Reply struct {
 	Raw json.RawMessage
 	// Usage is nil when the provider reported none. The engine then estimates it.
 	Usage *Usage
+
+	// Beside an error, Usage, Streamed and Bill say what the failed call may have cost.
+	// Streamed is the bytes of output that had arrived, reasoning included.
+	Streamed int
+	Bill     Bill
+}
+
+// Bill says whether a provider may charge for a call that failed.
+type Bill uint8
+
+// The zero Bill leaves it to MayBeBilled to judge.
+const (
+	Free   Bill = iota + 1 // it was never sent, or was turned down before any output
+	Billed                 // the provider may have worked on it
+)
+
+// MayBeBilled reports whether a call that failed counts against budgets.
+func MayBeBilled(partial Reply, err error) bool {
+	if partial.Bill != 0 {
+		return partial.Bill == Billed
+	}
+	return partial.Usage != nil || partial.Streamed > 0 || FaultOf(err) == Refused ||
+		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // Usage counts the tokens of one call.
