@@ -49,6 +49,10 @@ type Agent struct {
 	// GoalInputs are the inputs that only the goal used which Overrides replaced. Those that a run is
 	// given are handed over beneath the new goal.
 	GoalInputs []string `json:"goal_inputs,omitempty" file:"-"`
+
+	// NamedFiles are the files that Load came across, by absolute path, with what each holds.
+	// FilesRead gives the whole list.
+	NamedFiles map[string]string `json:"-" file:"-"`
 }
 
 // Overrides replace parts of an agent file, as command-line flags do.

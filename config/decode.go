@@ -16,8 +16,9 @@ import (
 // keys and keeps text as it was typed. It judges form only: meaning is left to the resolver.
 type decoder struct {
 	*report
-	dir  string // absolute; where the agent file is
-	room int    // bytes left for the files that the agent names
+	dir   string            // absolute; where the agent file is
+	room  int               // bytes left for the files that the agent names
+	named map[string]string // becomes Agent.NamedFiles
 }
 
 func (d *decoder) fail(at place, n *yaml.Node, format string, args ...any) {

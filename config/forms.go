@@ -18,7 +18,7 @@ func (d *decoder) field(at place, n *yaml.Node, owner reflect.Value, key fileKey
 	set := func(value any) { v.Set(reflect.ValueOf(value)) }
 	switch name := key.name; {
 	case name == "prompt_file":
-		text, _ := d.include(at, n, d.path(at, n))
+		text, _ := d.include(at, n, d.path(at, n), "a prompt")
 		set(text)
 	case name == "output" && v.Kind() == reflect.Pointer:
 		set(d.outputShorthand(at, n))
@@ -64,7 +64,7 @@ func absolute(dir, path string) string {
 }
 
 // include reads a file that becomes part of the agent, and so counts toward its size.
-func (d *decoder) include(at place, n *yaml.Node, path string) (string, bool) {
+func (d *decoder) include(at place, n *yaml.Node, path, holds string) (string, bool) {
 	if n.Kind != yaml.ScalarNode || d.full() {
 		return "", false
 	}
@@ -78,6 +78,7 @@ func (d *decoder) include(at place, n *yaml.Node, path string) (string, bool) {
 		d.fail(at, n, "%s: %v", path, err)
 	}
 	d.room -= len(text)
+	d.named[path] = holds
 	return text, err == nil
 }
 
@@ -93,7 +94,11 @@ func (d *decoder) command(at place, n *yaml.Node) []string {
 	d.value(at, n, reflect.ValueOf(&command).Elem())
 	// A bare name is looked up on PATH.
 	if len(command) > 0 && strings.ContainsAny(command[0], "/"+string(filepath.Separator)) {
-		command[0] = absolute(d.dir, command[0])
+		program := absolute(d.dir, command[0])
+		if !filepath.IsAbs(command[0]) && !strings.HasPrefix(command[0], "~/") {
+			d.named[program] = holdsScript // once it is absolute, ../post.sh looks like an installed program
+		}
+		command[0] = program
 	}
 	return command
 }

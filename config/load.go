@@ -22,6 +22,8 @@ type Loader struct {
 	Overrides Overrides
 	// Inputs are those that the run will be given. They are not put into the agent.
 	Inputs map[string]string
+	// InputFiles are the paths that inputs were read from, by the input's name, for Agent.FilesRead.
+	InputFiles map[string]string
 	// RequireInputs also reports inputs that have no value, and a planner without a goal.
 	RequireInputs bool
 	// RequireKeys also reports unset key variables of the models in use.
@@ -47,8 +49,13 @@ func (l Loader) parse(path, text string) (*Agent, error) {
 		return nil, fatal(path, err)
 	}
 	r := &report{file: path, document: document}
-	written := &Agent{File: file}
-	d := decoder{report: r, dir: filepath.Dir(file), room: maxBytes - document.size}
+	written := &Agent{File: file, NamedFiles: map[string]string{}}
+	for name, path := range byName(l.InputFiles) {
+		if path, err := filepath.Abs(path); err == nil {
+			written.NamedFiles[path] = "the input " + name
+		}
+	}
+	d := decoder{report: r, dir: filepath.Dir(file), room: maxBytes - document.size, named: written.NamedFiles}
 	d.fields(nil, document.root, reflect.ValueOf(written).Elem())
 	written.Name = cmp.Or(written.Name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	l.Overrides.apply(written, r)

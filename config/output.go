@@ -118,7 +118,7 @@ func (d *decoder) outputSchema(at place, n *yaml.Node) *Output {
 	if n.Kind != yaml.ScalarNode {
 		d.fail(at, n, "expected the path of a JSON Schema file; to list fields here, use output")
 	}
-	text, ok := d.include(at, n, d.path(at, n))
+	text, ok := d.include(at, n, d.path(at, n), "a schema")
 	if !ok {
 		return nil
 	}

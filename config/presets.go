@@ -111,6 +111,9 @@ func (a *Agent) ChangesWorkspace(preset string) bool {
 		if tool, declared := a.Tools[name]; declared {
 			return !tool.ReadOnly
 		}
-		return name == WriteFile || name == EditFile || name == Shell
+		return writesFiles(name)
 	})
 }
+
+// writesFiles reports whether a built-in tool lets a model write in the workspace.
+func writesFiles(tool string) bool { return tool == WriteFile || tool == EditFile || tool == Shell }

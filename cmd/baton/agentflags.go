@@ -55,8 +55,15 @@ func (f *agentFlags) load(args []string, loader config.Loader) (*config.Agent, m
 	if loader.Inputs, err = pairs("input", f.inputs); err != nil {
 		return nil, nil, err
 	}
+	loader.InputFiles = map[string]string{}
 	for name, value := range loader.Inputs {
-		if loader.Inputs[name], err = inputValue(value); err != nil {
+		path, isFile := strings.CutPrefix(value, "@")
+		if !isFile || strings.HasPrefix(path, "@") {
+			loader.Inputs[name] = path
+			continue
+		}
+		loader.InputFiles[name] = path
+		if loader.Inputs[name], err = readInput(path); err != nil {
 			return nil, nil, fmt.Errorf("--input %s: %w", name, err)
 		}
 	}
@@ -77,11 +84,7 @@ func pairs(flag string, given []string) (map[string]string, error) {
 	return values, nil
 }
 
-func inputValue(value string) (string, error) {
-	path, isFile := strings.CutPrefix(value, "@")
-	if !isFile || strings.HasPrefix(path, "@") {
-		return path, nil
-	}
+func readInput(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", fmt.Errorf("%w (for text that starts with @, write @@)", err)
