@@ -24,6 +24,7 @@ type reader struct {
 	tools   bool
 	draft   wire.Draft
 	message sdk.Message
+	counted bool // the output tokens are a real count, and not the placeholder in message_start
 	whole   bool
 }
 
@@ -37,21 +38,26 @@ func (r *reader) Read(data []byte) error {
 	}
 	switch event.Type {
 	case "message": // not streamed
-		r.whole = true
+		r.whole, r.counted = true, true
 		if err := json.Unmarshal(data, &r.message); err != nil {
 			return err
 		}
 		for _, block := range r.message.Content {
 			r.draft.Write(block.Text)
 			r.draft.Count(len(block.Input) + len(block.Thinking))
+			r.draft.Output(len(block.Name) + len(block.Input) + len(block.Thinking))
 		}
 		return r.draft.Err()
 	case "content_block_start":
 		r.draft.Count(len(data))
 		r.draft.Write(event.ContentBlock.Text)
+		r.draft.Output(len(event.ContentBlock.Name) + len(event.ContentBlock.Thinking))
 	case "content_block_delta":
 		r.draft.Write(event.Delta.Text)
 		r.draft.Count(len(event.Delta.PartialJSON) + len(event.Delta.Thinking) + len(event.Delta.Signature))
+		r.draft.Output(len(event.Delta.PartialJSON) + len(event.Delta.Thinking))
+	case "message_delta":
+		r.counted = true
 	case "message_stop":
 		r.whole = true
 	}
@@ -65,15 +71,21 @@ func (r *reader) Read(data []byte) error {
 	return r.message.Accumulate(event)
 }
 
+func (r *reader) Spent() (*presets.Usage, int) {
+	tokens := r.message.Usage
+	read, written := int(tokens.CacheReadInputTokens), int(tokens.CacheCreationInputTokens)
+	usage := presets.Usage{Input: int(tokens.InputTokens) + read + written, CacheRead: read, CacheWrite: written}
+	if r.counted {
+		usage.Output = int(tokens.OutputTokens)
+	}
+	return wire.Reported(usage), r.draft.Streamed()
+}
+
 func (r *reader) Reply() (reply presets.Reply, err error) {
 	if !r.whole {
 		return reply, wire.ErrBrokenOff
 	}
 	reply.Text = r.draft.Text()
-	if usage := r.message.Usage; usage.InputTokens+usage.OutputTokens > 0 {
-		read, written := int(usage.CacheReadInputTokens), int(usage.CacheCreationInputTokens)
-		reply.Usage = &presets.Usage{Input: int(usage.InputTokens) + read + written, Output: int(usage.OutputTokens), CacheRead: read, CacheWrite: written}
-	}
 	if reply.CutOff, err = wire.ReadFinish(string(r.message.StopReason)); err != nil {
 		return reply, err
 	}

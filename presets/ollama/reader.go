@@ -13,6 +13,7 @@ type reader struct {
 	draft    wire.Draft
 	thinking []byte
 	reply    presets.Reply
+	usage    presets.Usage
 	finish   string
 	whole    bool
 }
@@ -23,28 +24,32 @@ func (r *reader) Read(event []byte) error {
 		Done    bool    `json:"done"`
 		Reason  string  `json:"done_reason"`
 		Input   int     `json:"prompt_eval_count"`
+		Cached  int     `json:"prompt_eval_cached_count"` // part of Input
 		Output  int     `json:"eval_count"`
 	}
 	if err := json.Unmarshal(event, &chunk); err != nil {
 		return err
 	}
 	r.draft.Write(chunk.Message.Content)
+	r.draft.Output(len(chunk.Message.Thinking))
 	if r.tools {
 		r.draft.Count(len(chunk.Message.Thinking))
 		r.thinking = append(r.thinking, chunk.Message.Thinking...)
 	}
 	for _, call := range chunk.Message.ToolCalls {
-		r.draft.Count(len(call.Function.Name) + len(call.Function.Arguments))
+		size := len(call.Function.Name) + len(call.Function.Arguments)
+		r.draft.Count(size)
+		r.draft.Output(size)
 		r.reply.ToolCalls = append(r.reply.ToolCalls, presets.ToolCall{ID: call.ID, Name: call.Function.Name, Args: string(call.Function.Arguments)})
 	}
 	if chunk.Done {
 		r.whole, r.finish = true, chunk.Reason
-		if chunk.Input+chunk.Output > 0 {
-			r.reply.Usage = &presets.Usage{Input: chunk.Input, Output: chunk.Output}
-		}
+		r.usage = presets.Usage{Input: chunk.Input, Output: chunk.Output, CacheRead: chunk.Cached}
 	}
 	return r.draft.Err()
 }
+
+func (r *reader) Spent() (*presets.Usage, int) { return wire.Reported(r.usage), r.draft.Streamed() }
 
 func (r *reader) Reply() (reply presets.Reply, err error) {
 	if !r.whole {

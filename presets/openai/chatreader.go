@@ -71,14 +71,21 @@ func (r *chatReader) Read(event []byte) error {
 }
 
 func (r *chatReader) add(delta gjson.Result, whole bool) {
+	// Some servers send the same reasoning under two names, so only the longest counts as output.
+	var thought int
 	delta.ForEach(func(field, value gjson.Result) bool {
 		switch field.Str {
 		case "content":
 			r.draft.Write(contentText(value))
+			if value.IsArray() {
+				thought = max(thought, textBytes(value.Get("#.thinking.#.text")))
+			}
 		case "refusal":
 			r.draft.Count(len(value.Str))
+			r.draft.Output(len(value.Str))
 			r.refusal = append(r.refusal, value.Str...)
 		case "reasoning_content", "reasoning":
+			thought = max(thought, len(value.Str))
 			if r.tools && value.Type == gjson.String {
 				if r.reasoning == nil {
 					r.reasoning = map[string][]byte{}
@@ -87,6 +94,7 @@ func (r *chatReader) add(delta gjson.Result, whole bool) {
 				r.reasoning[field.Str] = append(r.reasoning[field.Str], value.Str...)
 			}
 		case "reasoning_details":
+			thought = max(thought, textBytes(value.Get("[#.text,#.summary]")))
 			for _, detail := range value.Array() {
 				if r.tools {
 					r.draft.Count(len(detail.Raw))
@@ -104,6 +112,18 @@ func (r *chatReader) add(delta gjson.Result, whole bool) {
 		}
 		return true
 	})
+	r.draft.Output(thought)
+}
+
+// textBytes is the length of a string, or of all those in nested arrays.
+func textBytes(value gjson.Result) (size int) {
+	if !value.IsArray() {
+		return len(value.Str)
+	}
+	for _, item := range value.Array() {
+		size += textBytes(item)
+	}
+	return size
 }
 
 // contentText reads content that is a string or a list of parts, of which some may be thinking.
@@ -134,31 +154,30 @@ func (r *chatReader) addCall(piece, function gjson.Result, whole bool) {
 	call.id, call.name = cmp.Or(call.id, id), cmp.Or(call.name, name)
 	args := function.Get("arguments").String()
 	r.draft.Count(len(args))
+	r.draft.Output(len(name) + len(args))
 	call.args = append(call.args, args...)
 	if extra := piece.Get("extra_content"); extra.IsObject() {
 		call.extra = json.RawMessage(extra.Raw)
 	}
 }
 
-// chatUsage returns nil for the zeros that some servers send when they do not count.
 func chatUsage(usage gjson.Result) *presets.Usage {
 	count := func(path string) int { return max(int(usage.Get(path).Int()), 0) }
 	input := count("prompt_tokens")
 	// Gemini and xAI leave thinking out of completion_tokens, but bill it.
 	output := max(count("completion_tokens"), count("total_tokens")-input)
-	if input+output == 0 {
-		return nil
-	}
-	return &presets.Usage{
+	return wire.Reported(presets.Usage{
 		Input:      input,
 		Output:     output,
 		CacheRead:  cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")),
 		CacheWrite: count("prompt_tokens_details.cache_write_tokens"),
-	}
+	})
 }
 
+func (r *chatReader) Spent() (*presets.Usage, int) { return r.usage, r.draft.Streamed() }
+
 func (r *chatReader) Reply() (presets.Reply, error) {
-	reply := presets.Reply{Text: r.draft.Text(), Usage: r.usage}
+	reply := presets.Reply{Text: r.draft.Text()}
 	if !r.answered || (r.finish == "" && !r.whole) {
 		return reply, wire.ErrBrokenOff
 	}

@@ -99,12 +99,28 @@ func (r *responseReader) Read(data []byte) error {
 	switch event := gjson.ParseBytes(data); event.Get("type").Str {
 	case "response.output_text.delta":
 		r.draft.Write(event.Get("delta").Str)
+	case "response.reasoning_text.delta", "response.reasoning_summary_text.delta", "response.refusal.delta", "response.function_call_arguments.delta":
+		r.draft.Output(len(event.Get("delta").Str))
+	case "response.output_item.added":
+		r.draft.Output(len(event.Get("item.name").Str))
 	case "response.completed", "response.incomplete", "response.failed":
 		r.final = event.Get("response")
 	case "": // not streamed
 		r.final = event
 	}
 	return r.draft.Err()
+}
+
+func (r *responseReader) Spent() (*presets.Usage, int) {
+	tokens := r.final.Get("usage")
+	count := func(path string) int { return max(int(tokens.Get(path).Int()), 0) }
+	usage := wire.Reported(presets.Usage{
+		Input: count("input_tokens"), Output: count("output_tokens"),
+		CacheRead: count("input_tokens_details.cached_tokens"), CacheWrite: count("input_tokens_details.cache_write_tokens"),
+	})
+	// The final response repeats what was streamed, if anything was.
+	final := textBytes(r.final.Get("output.#.[name,arguments,content.#.text,content.#.refusal,summary.#.text]"))
+	return usage, max(r.draft.Streamed(), final)
 }
 
 func (r *responseReader) Reply() (reply presets.Reply, err error) {
@@ -144,13 +160,6 @@ func (r *responseReader) Reply() (reply presets.Reply, err error) {
 		}
 	}
 	reply.Text = whole.Text()
-	if usage := r.final.Get("usage"); usage.IsObject() {
-		count := func(path string) int { return int(usage.Get(path).Int()) }
-		reply.Usage = &presets.Usage{
-			Input: count("input_tokens"), Output: count("output_tokens"),
-			CacheRead: count("input_tokens_details.cached_tokens"), CacheWrite: count("input_tokens_details.cache_write_tokens"),
-		}
-	}
 	// The API refuses reasoning that nothing follows.
 	if reasoning != nil && (reply.Text != "" || reply.ToolCalls != nil) {
 		reply.Raw, err = wire.Keep(r.owner, reasoning)

@@ -39,7 +39,7 @@ func (g *gate) try(ctx context.Context, request presets.Request) (reply presets.
 	booked := g.tokens.estimate(size)
 	flight, err := g.admit(ctx, booked, patience(request))
 	if err != nil {
-		return reply, false, err
+		return presets.Reply{Bill: presets.Free}, false, err
 	}
 	defer g.pace.land()
 	if reply, err = g.model.Complete(ctx, request); err == nil {
@@ -86,6 +86,8 @@ func (g *gate) admit(ctx context.Context, tokens int, patience time.Duration) (f
 		switch {
 		case err != nil:
 			return flight{}, fmt.Errorf("read the cool-down of %s: %w", g.settings.Model, err)
+		case ctx.Err() != nil: // a call that starts now would count as interrupted, and so as billed
+			return flight{}, ctx.Err()
 		case left <= 0:
 			return g.pace.start(), nil
 		case left > patience:

@@ -52,12 +52,13 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 		if err == nil {
 			return reply, nil
 		}
+		partial := costOf(reply, err)
 		if ctx.Err() != nil {
-			return presets.Reply{}, ctx.Err()
+			return partial, ctx.Err()
 		}
 		fault, delay := presets.FaultOf(err), askedDelay(err)
 		if !fault.Passing() || delay > patience(request) {
-			return presets.Reply{}, err
+			return partial, err
 		}
 		// A provider that serves other calls is not down: this one only has to wait its turn.
 		successes := r.gate.pace.successCount()
@@ -73,16 +74,33 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 			}
 			left := time.Until(giveUp)
 			if left <= 0 || delay > left {
-				return presets.Reply{}, err
+				return partial, err
 			}
 			delay = max(delay, min(delays.NextBackOff(), left))
 		}
 		seen = successes
+		if partial.Bill == presets.Billed && request.OnLost != nil {
+			lost := partial
+			partial = presets.Reply{Bill: presets.Free} // a try is reported once
+			if err := request.OnLost(lost); err != nil {
+				return partial, err
+			}
+		}
 		if request.OnRetry != nil {
 			request.OnRetry(err, delay)
 		}
 		if err := sleep(ctx, delay); err != nil {
-			return presets.Reply{}, err
+			return partial, err
 		}
 	}
+}
+
+// costOf keeps of a failed try only what it may have cost. The bill is settled here, since Complete
+// may return another error than the try's own.
+func costOf(reply presets.Reply, err error) presets.Reply {
+	partial := presets.Reply{Usage: reply.Usage, Streamed: reply.Streamed, Bill: presets.Free}
+	if presets.MayBeBilled(reply, err) {
+		partial.Bill = presets.Billed
+	}
+	return partial
 }

@@ -66,16 +66,18 @@ func Kept[T any](owner string, raw json.RawMessage) (value T) {
 	return byOwner[owner]
 }
 
-// Draft gathers a reply's text, and bounds all that a reply holds.
+// Draft gathers a reply's text, measures its output, and bounds all that it holds.
 type Draft struct {
 	OnText func(piece string)
 	text   strings.Builder
 	size   int
+	output int
 }
 
 // Write adds a piece of text.
 func (d *Draft) Write(piece string) {
 	d.Count(len(piece))
+	d.Output(len(piece))
 	d.text.WriteString(piece)
 	if d.OnText != nil && piece != "" {
 		d.OnText(piece)
@@ -84,6 +86,13 @@ func (d *Draft) Write(piece string) {
 
 // Count notes bytes that are held beside the text.
 func (d *Draft) Count(bytes int) { d.size += bytes }
+
+// Output notes bytes that the model wrote beside the text, held or not: reasoning, a refusal or a
+// tool call.
+func (d *Draft) Output(bytes int) { d.output += bytes }
+
+// Streamed is the size of the text and all other output.
+func (d *Draft) Streamed() int { return d.output }
 
 // Err is ErrTooLarge once the reply is past the bound.
 func (d *Draft) Err() error {
@@ -95,6 +104,14 @@ func (d *Draft) Err() error {
 
 // Text is what was written.
 func (d *Draft) Text() string { return d.text.String() }
+
+// Reported returns nil for the zeros that some servers send when they do not count.
+func Reported(usage presets.Usage) *presets.Usage {
+	if usage.Input+usage.Output == 0 {
+		return nil
+	}
+	return &usage
+}
 
 // Declared returns the tools to declare to a host that must go on seeing those that a conversation has
 // used, and whether the reply may call any.

@@ -116,7 +116,8 @@ func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, e.unreachable(err)
 	}
-	if response.StatusCode < http.StatusMultipleChoices {
+	noteStatus(request.Context(), response.StatusCode)
+	if successful(response.StatusCode) {
 		return response, nil
 	}
 	defer response.Body.Close()
@@ -129,6 +130,8 @@ func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
 	fault.RetryAfter = retryAfter(response.Header, time.Now())
 	return nil, fault
 }
+
+func successful(status int) bool { return status < http.StatusMultipleChoices }
 
 func (e *Endpoint) unreachable(err error) *presets.Error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
@@ -144,9 +147,13 @@ type Reader interface {
 	Read(event []byte) error
 	// Reply is called once the response is over.
 	Reply() (presets.Reply, error)
+	// Spent returns the usage that was reported, if any, and the bytes of output, however far the
+	// response got. Call puts them in the reply.
+	Spent() (usage *presets.Usage, streamed int)
 }
 
-// Call makes one call under the model's deadlines. send must go through Do.
+// Call makes one call under the model's deadlines. send must go through Do. Beside an error, the
+// reply holds only what the call may have cost.
 func (e *Endpoint) Call(ctx context.Context, reader Reader, send func(context.Context) (*http.Response, error)) (presets.Reply, error) {
 	call, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -156,16 +163,21 @@ func (e *Endpoint) Call(ctx context.Context, reader Reader, send func(context.Co
 	idle := time.AfterFunc(silence, func() { cancel(fmt.Errorf("sent nothing for %v; a longer timeout allows more", silence)) })
 	defer idle.Stop()
 
+	call, delivery := trackDelivery(call)
 	reply, err := e.exchange(call, reader, send, func() { idle.Reset(silence) })
-	switch {
-	case err == nil:
+	reply.Usage, reply.Streamed = reader.Spent()
+	if err == nil {
 		return e.withoutKey(reply), nil
-	case ctx.Err() != nil:
-		return presets.Reply{}, ctx.Err()
-	case call.Err() != nil:
-		return presets.Reply{}, e.fault(presets.Outage, context.Cause(call).Error())
 	}
-	return presets.Reply{}, e.classify(err)
+	fault := e.classify(err)
+	partial := presets.Reply{Usage: reply.Usage, Streamed: reply.Streamed, Bill: delivery.bill(reply, err, fault.Fault)}
+	switch {
+	case ctx.Err() != nil:
+		return partial, ctx.Err()
+	case call.Err() != nil:
+		return partial, e.fault(presets.Outage, context.Cause(call).Error())
+	}
+	return partial, fault
 }
 
 func (e *Endpoint) exchange(ctx context.Context, reader Reader, send func(context.Context) (*http.Response, error), alive func()) (presets.Reply, error) {

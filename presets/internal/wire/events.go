@@ -27,6 +27,8 @@ const (
 	lingering = time.Second
 )
 
+var errWebPage = ReplyError{presets.Setup, "answered with a web page; base_url must be the address of its API, which often ends in /v1"}
+
 // readEvents passes on each event of a response: server-sent events, JSON lines or one JSON value.
 // The first byte tells which, since gateways mislabel them.
 func readEvents(response *http.Response, alive func(), read func(event []byte) error) error {
@@ -38,14 +40,15 @@ func readEvents(response *http.Response, alive func(), read func(event []byte) e
 	}
 	deliver := func(event []byte) error {
 		source.pending = 0
+		err := read(event) // even an error may come with usage
 		if failed(event) {
 			return EventError(bytes.Clone(event))
 		}
-		return read(event)
+		return err
 	}
 	switch first {
 	case '<':
-		return ReplyError{presets.Setup, "answered with a web page; base_url must be the address of its API, which often ends in /v1"}
+		return errWebPage
 	case '{', '[':
 		return readValues(body, deliver)
 	}
