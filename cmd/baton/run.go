@@ -1,15 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/internal/cluster"
+	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/outfile"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/transcript"
@@ -68,6 +72,9 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) error {
 	if err != nil {
 		return err
 	}
+	if err := a.checkOutput("--record", flags.record, agent.FilesRead()); err != nil {
+		return err
+	}
 	if note := term.Scripted(agent); note != "" {
 		fmt.Fprintln(a.stderr, note)
 	}
@@ -95,6 +102,14 @@ func (a *app) start(ctx context.Context, engine *orchestrator.Engine, agent *con
 		return a.follow(engine, func(c *cluster.Client) (*orchestrator.Result, error) { return c.Run(ctx, agent, flags.options) })
 	}
 	return engine.Run(ctx, agent, flags.options)
+}
+
+// checkOutput refuses a flag's path if it is the store or one of the files that the command reads.
+func (a *app) checkOutput(flag, path string, read map[string]string) error {
+	if name := a.storeName(); !postgres.IsURL(name) {
+		maps.Copy(read, outfile.StoreFiles(cmp.Or(name, orchestrator.DefaultDB)))
+	}
+	return outfile.Check(flag, path, read)
 }
 
 func registerWait(cmd *cobra.Command, wait *time.Duration) {

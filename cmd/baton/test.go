@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/baton/baton/internal/outfile"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/transcript"
@@ -33,6 +35,9 @@ A folder stands for every *` + transcript.Suffix + ` in it. Exits 1 if one diffe
 				return err
 			}
 			var player transcript.Player
+			if err := a.checkJUnit(junit, &player, paths); err != nil {
+				return err
+			}
 			outcomes := playAll(cmd.Context(), &player, paths)
 			if update {
 				a.update(cmd.Context(), &player, outcomes)
@@ -80,6 +85,25 @@ func (a *app) update(ctx context.Context, player *transcript.Player, outcomes []
 			return player.Play(outcome.Path)
 		})
 	}
+}
+
+// checkJUnit refuses a report that would replace a transcript, the store, or a file that an agent reads.
+func (a *app) checkJUnit(path string, player *transcript.Player, transcripts []string) error {
+	// A pipe or a device, such as /dev/stdout, holds nothing to lose.
+	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil
+	}
+	read, unreadable := player.FilesRead(transcripts...)
+	if err := a.checkOutput("--junit", path, read); err != nil {
+		return err
+	}
+	// An agent that cannot be loaded may name any file, so only an earlier report is safe to replace.
+	if unreadable != nil {
+		if old, _ := os.ReadFile(outfile.RealPath(path)); len(old) > 0 && !bytes.Contains(old, []byte("<testsuite")) {
+			return fmt.Errorf("--junit %s: this file is no report, and an agent may read it; name another, or correct this:\n%w", path, unreadable)
+		}
+	}
+	return nil
 }
 
 func writeJUnit(path string, outcomes []transcript.Outcome) error {

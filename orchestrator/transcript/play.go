@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,6 +50,29 @@ func (p *Player) Play(path string) error {
 		_, err = play(f, compiled)
 	}
 	return err
+}
+
+// FilesRead lists the transcripts and the files that their agents read, by path, with what each holds.
+// The error is that of the first transcript or agent that cannot be read; the list then has the rest.
+func (p *Player) FilesRead(paths ...string) (map[string]string, error) {
+	files, listed := map[string]string{}, map[*program.Program]bool{}
+	var firstErr error
+	for _, path := range paths {
+		files[path] = "a transcript under test"
+		f, err := read(path)
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+			continue
+		}
+		compiled, err := p.program(f)
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+		} else if !listed[compiled] {
+			listed[compiled] = true
+			maps.Copy(files, compiled.Agent.FilesRead())
+		}
+	}
+	return files, firstErr
 }
 
 func (p *Player) program(f *file) (*program.Program, error) {
