@@ -41,6 +41,7 @@ func TestBillOfAFailedResponse(t *testing.T) {
 		config.Ollama:    billed(len(`hmHelloadd{"a":1}`), nil),
 	}
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		for name, c := range map[string]struct {
 			answer answer
 			want   presets.Reply
@@ -100,6 +101,7 @@ func TestUsageAndOutputOfAFailedResponse(t *testing.T) {
 
 func TestAWholeReplyIsMeasured(t *testing.T) {
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		streamed := len(`hmHelloadd{"a":1}`)
 		if d.api == "responses" {
 			streamed -= len("hm") // its reasoning is encrypted
@@ -114,6 +116,7 @@ func TestAWholeReplyIsMeasured(t *testing.T) {
 
 func TestBillOfACallWithNoResponse(t *testing.T) {
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		ask := func(ctx context.Context, server *httptest.Server) (presets.Reply, error) {
 			model, err := providers.New(config.Model{Provider: d.provider, API: d.api, Model: "m", BaseURL: server.URL, Retries: new(0)})
 			if err != nil {

@@ -219,6 +219,7 @@ func TestStructuredOutput(t *testing.T) {
 func TestAFittedSchemaIsSentAsItIs(t *testing.T) {
 	const schema = `{"anyOf":[{"type":"object","properties":{"a":{"type":"string","minLength":1}}}]}`
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		request := hello()
 		request.Schema, request.Fitted = json.RawMessage(schema), true
 		if _, calls, _ := d.ask(t, config.Model{StructuredOutput: new(true)}, request, answer{Body: d.plain}); calls[0].Get(d.schemaAt).Raw != schema {
@@ -229,6 +230,7 @@ func TestAFittedSchemaIsSentAsItIs(t *testing.T) {
 
 func TestWithheldToolsCannotBeCalled(t *testing.T) {
 	eachDialect(t, func(t *testing.T, d dialect) {
+		t.Helper()
 		request := hello()
 		request.Withheld = []presets.Tool{{Name: "add"}}
 		_, calls, _ := d.ask(t, config.Model{}, request, answer{Body: d.plain})

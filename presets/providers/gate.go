@@ -58,7 +58,7 @@ func (g *gate) try(ctx context.Context, request presets.Request) (reply presets.
 	if presets.FaultOf(err) == presets.Throttled {
 		var inARow int
 		if inARow, crowded = g.pace.refused(flight, coolDown); coolDown == 0 && inARow > 1 {
-			coolDown = min(firstCoolDown<<min(inARow-2, 16), longestDelay)
+			coolDown = min(firstCoolDown<<min(inARow-2, 16), longestBackOff(request, presets.Throttled))
 		}
 	}
 	if coolDown > 0 && presets.FaultOf(err).Passing() {

@@ -19,15 +19,17 @@ import (
 )
 
 // drive makes calls from several callers, and returns how many a second were answered.
-func drive(tb testing.TB, model presets.Model, callers, calls int) float64 {
+func drive(tb testing.TB, model presets.Model, callers, calls int, wait time.Duration) float64 {
 	tb.Helper()
+	request := hello()
+	request.Wait = wait
 	var taken atomic.Int64
 	var group sync.WaitGroup
 	began := time.Now()
 	for range callers {
 		group.Go(func() {
 			for taken.Add(1) <= int64(calls) {
-				if _, err := model.Complete(tb.Context(), hello()); err != nil {
+				if _, err := model.Complete(tb.Context(), request); err != nil {
 					tb.Error(err)
 					return
 				}
@@ -46,15 +48,19 @@ func TestShareOfALimit(t *testing.T) {
 		perSecond           float64
 		burst, slots        int
 		latency, retryAfter time.Duration
+		wait                time.Duration
 	}{
-		"declared requests":    {settings: config.Model{RequestsPerMinute: 3000}, perSecond: 50, burst: 2, latency: 200 * ms},
-		"declared tokens":      {settings: config.Model{TokensPerMinute: 300_000}, perSecond: 50, burst: 50, latency: 200 * ms},
-		"declared concurrency": {settings: config.Model{Concurrency: 8}, slots: 8, latency: 200 * ms},
-		"rate":                 {perSecond: 50, burst: 50, latency: 200 * ms},
-		"rate without burst":   {perSecond: 50, burst: 2, latency: 200 * ms},
-		"rate below one call":  {perSecond: 2, burst: 2, latency: 20 * ms},
-		"rate with a delay":    {perSecond: 50, burst: 50, latency: 200 * ms, retryAfter: time.Second},
-		"concurrency":          {slots: 8, latency: 200 * ms},
+		"declared requests":      {settings: config.Model{RequestsPerMinute: 3000}, perSecond: 50, burst: 2, latency: 200 * ms},
+		"declared tokens":        {settings: config.Model{TokensPerMinute: 300_000}, perSecond: 50, burst: 50, latency: 200 * ms},
+		"declared concurrency":   {settings: config.Model{Concurrency: 8}, slots: 8, latency: 200 * ms},
+		"rate":                   {perSecond: 50, burst: 50, latency: 200 * ms},
+		"rate without burst":     {perSecond: 50, burst: 2, latency: 200 * ms},
+		"rate below one call":    {perSecond: 2, burst: 2, latency: 20 * ms},
+		"rate with a delay":      {perSecond: 50, burst: 50, latency: 200 * ms, retryAfter: time.Second},
+		"rate with a long delay": {perSecond: 50, burst: 250, latency: 200 * ms, retryAfter: 5 * time.Second, wait: time.Hour},
+		"rate in a batch":        {perSecond: 50, burst: 2, latency: 200 * ms, wait: time.Hour},
+		"slow rate in a batch":   {perSecond: 0.2, burst: 2, latency: 200 * ms, wait: time.Hour},
+		"concurrency":            {slots: 8, latency: 200 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -78,7 +84,7 @@ func TestShareOfALimit(t *testing.T) {
 					busy--
 					return presets.Reply{Usage: &presets.Usage{Input: 90, Output: 10}}, nil
 				})
-				share := drive(t, providers.Wrap(model, c.settings), 64, calls) / (c.perSecond + float64(c.slots)/c.latency.Seconds())
+				share := drive(t, providers.Wrap(model, c.settings), 64, calls, c.wait) / (c.perSecond + float64(c.slots)/c.latency.Seconds())
 				leastShare, mostRefused := 0.8, calls/20
 				if c.settings.RequestsPerMinute+c.settings.TokensPerMinute+c.settings.Concurrency > 0 {
 					leastShare, mostRefused = 0.95, 0
@@ -156,7 +162,7 @@ func BenchmarkLoopback(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			b.ReportMetric(100*drive(b, model, c.callers, b.N*c.calls)/ideal, "%ideal")
+			b.ReportMetric(100*drive(b, model, c.callers, b.N*c.calls, 0)/ideal, "%ideal")
 			b.ReportMetric(100*float64(server.Count()-b.N*c.calls)/float64(server.Count()), "%refused")
 		})
 	}

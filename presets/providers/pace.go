@@ -29,6 +29,9 @@ var cuts = [...]float64{0.9, 0.7, 0.5}
 // It steers one number, the load: the mean count of calls in flight. Rounded up, the load caps
 // concurrency, and latency divided by it spaces the starts. So it fits a provider that limits
 // either, even to less than one call at a time. The load is infinite until a call is refused.
+//
+// A spell in which every call is refused says nothing about the limit, so afterwards the load climbs
+// quickly back to where it had worked.
 type pace struct {
 	ceiling int           // the declared concurrency, or 0
 	landed  chan struct{} // wakes the one caller that waits for room
@@ -43,6 +46,11 @@ type pace struct {
 	refusals  int     // cuts since the last success
 	streak    float64 // successes since the last cut
 	patience  float64 // the streak that undoes one cut
+
+	refusedSince time.Time // the first refusal after which no new call has succeeded, or zero
+	proofDue     time.Time // a load proves nothing before this, as the latest cool-down may recur
+	proven       float64   // the latest load that worked for long, or 0 once a closure has used it
+	target       float64   // the load being climbed back to, or 0
 }
 
 // flight is one try that pace has let through.
@@ -52,7 +60,7 @@ type flight struct {
 }
 
 func newPace(ceiling int) *pace {
-	return &pace{ceiling: ceiling, landed: make(chan struct{}, 1), load: math.Inf(1)}
+	return &pace{ceiling: ceiling, landed: make(chan struct{}, 1), load: math.Inf(1), proven: math.Inf(1)}
 }
 
 // await returns when one more call may start. Only one caller at a time may be between await and
@@ -114,14 +122,36 @@ func (p *pace) succeeded(f flight) {
 	p.successes++
 	p.latency += (time.Since(f.started) - p.latency) / time.Duration(min(p.successes, 100))
 	p.refusals = 0
-	if math.IsInf(p.load, 1) {
+	p.streak++
+	p.endSpell(f)
+	p.grow()
+	if p.streak >= probeEvery && time.Now().After(p.proofDue) {
+		p.proven = max(p.load, p.target)
+	}
+}
+
+// endSpell ends a spell of refusals, unless the call that succeeded began before it. A spell that
+// lasted as long as a call takes was a closure. A load is climbed back to only once for each time that
+// it is proven, since a steady limit with long delays looks like one closure after another.
+func (p *pace) endSpell(f flight) {
+	if p.refusedSince.IsZero() || !f.started.After(p.refusedSince) {
 		return
 	}
-	// Growth speeds up with the streak: careful near the limit, quick once that has lifted.
-	p.streak++
-	if p.streak < 2*p.patience {
+	if f.started.Sub(p.refusedSince) >= p.latency {
+		p.target, p.proven = p.proven*cuts[0], 0
+	}
+	p.refusedSince = time.Time{}
+}
+
+// grow raises the load after a success. Growth speeds up with the streak: careful near the limit,
+// quick once that has lifted.
+func (p *pace) grow() {
+	switch {
+	case p.load < p.target:
+		p.load = min(2*p.load, p.target)
+	case p.streak < 2*p.patience:
 		p.load *= 1 + 2*(1-cuts[0])*p.streak/(p.patience*p.patience)
-	} else {
+	default:
 		p.load *= 1 + fastGrowth
 	}
 	if p.load > freeLoad {
@@ -142,6 +172,11 @@ func (p *pace) refused(f flight, coolDown time.Duration) (inARow int, others boo
 		p.epoch++
 		p.refusals++
 	}
+	now := time.Now()
+	if p.refusedSince.IsZero() {
+		p.refusedSince = now
+	}
+	p.target, p.proofDue = 0, now.Add(probeCost*coolDown)
 	p.streak, p.patience = 0, probeEvery
 	if p.latency > 0 {
 		p.patience += probeCost * p.load * float64(coolDown) / float64(p.latency)

@@ -13,6 +13,8 @@ import (
 const (
 	defaultRetries = 5
 	longestDelay   = 30 * time.Second
+	// longestProbe is the longest delay after a rate limit, for a request that can sit one out.
+	longestProbe = 2 * time.Second
 	// maxExcused ends a request that is refused every time while others get through.
 	maxExcused = 100
 	// An excused request goes straight back into the queue this many times, and then backs off.
@@ -60,14 +62,15 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 		if !fault.Passing() || delay > patience(request) {
 			return partial, err
 		}
+		backOff := func() time.Duration { return min(delays.NextBackOff(), longestBackOff(request, fault)) }
 		// A provider that serves other calls is not down: this one only has to wait its turn.
 		successes := r.gate.pace.successCount()
 		if fault == presets.Throttled && (crowded || successes > seen) && excused < maxExcused {
 			if excused++; excused > promptlyRequeued {
-				delay = max(delay, delays.NextBackOff())
+				delay = max(delay, backOff())
 			}
 		} else if failures++; failures <= r.retries {
-			delay = max(delay, delays.NextBackOff())
+			delay = max(delay, backOff())
 		} else {
 			if giveUp.IsZero() {
 				giveUp = time.Now().Add(request.Wait)
@@ -76,7 +79,7 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 			if left <= 0 || delay > left {
 				return partial, err
 			}
-			delay = max(delay, min(delays.NextBackOff(), left))
+			delay = max(delay, min(backOff(), left))
 		}
 		seen = successes
 		if partial.Bill == presets.Billed && request.OnLost != nil {
@@ -93,6 +96,15 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 			return partial, err
 		}
 	}
+}
+
+// longestBackOff bounds the delays that baton chooses itself. A request with a Wait can afford to ask
+// often whether a rate limit has lifted; one without must make its few retries last.
+func longestBackOff(request presets.Request, fault presets.Fault) time.Duration {
+	if fault == presets.Throttled && request.Wait > 0 {
+		return longestProbe
+	}
+	return longestDelay
 }
 
 // costOf keeps of a failed try only what it may have cost. The bill is settled here, since Complete
