@@ -37,7 +37,7 @@ func TestAnyRunReplaysToTheSameEvents(t *testing.T) {
 		state := rules.New(compiled)
 		var records []record.Record
 		rulestest.Drive(t, state, func(rec record.Record, _ rules.Call) { records = append(records, rec) })
-		result := &orchestrator.Result{Status: orchestrator.Status(state.Status), Answer: state.Answer}
+		result := &orchestrator.Result{Status: state.Status, Answer: state.Answer}
 		for task := range state.Board.All() {
 			result.Tasks = append(result.Tasks, *task)
 		}
