@@ -173,7 +173,7 @@ func (a *Agent) Unpriced() []string {
 	return slices.DeleteFunc(a.ModelsInUse(), func(name string) bool { return a.Models[name].Price != nil })
 }
 
-// Cost is the price of one call.
+// Cost is the price of one call. Cached tokens without a price of their own cost as much as other input.
 func (p Price) Cost(u presets.Usage) float64 {
 	read, write := p.cachePrices()
 	uncached := max(0, u.Input-u.CacheRead-u.CacheWrite)
@@ -182,4 +182,23 @@ func (p Price) Cost(u presets.Usage) float64 {
 
 func (p Price) cachePrices() (read, write float64) {
 	return *cmp.Or(p.CacheRead, &p.Input), *cmp.Or(p.CacheWrite, &p.Input)
+}
+
+// What OpenAI and Anthropic charge for their caches, as shares of the price of input.
+const (
+	cacheReadShare  = 0.1
+	cacheWriteShare = 1.25
+)
+
+// Cost is the price of one call of the model, with its maker's own shares for the cache. It is 0 without a price.
+func (m Model) Cost(u presets.Usage) float64 {
+	if m.Price == nil {
+		return 0
+	}
+	price := *m.Price
+	if u.CacheRead+u.CacheWrite > 0 && (m.Provider == OpenAI || m.Provider == Anthropic) {
+		price.CacheRead = cmp.Or(price.CacheRead, new(price.Input*cacheReadShare))
+		price.CacheWrite = cmp.Or(price.CacheWrite, new(price.Input*cacheWriteShare))
+	}
+	return price.Cost(u)
 }

@@ -43,18 +43,21 @@ func (r *run) startCall(ctx context.Context, c rules.Call, do executor) {
 	if paid(c) {
 		r.paidActive++
 	}
+	if c.Model != "" && c.Kind == record.ModelCall {
+		r.billable++
+	}
 	id := r.id()
 	call := func() outcome {
 		began := time.Now()
 		input, err := do.guarded(ctx)
 		// A reply is paid for and kept. Anything else may be the mere effect of having been stopped.
-		if ctx.Err() != nil && (err != nil || input.Failed || input.Kind == record.Refused) {
+		if ctx.Err() != nil && (err != nil || input.Failed) {
 			err = errCancelled
 		}
 		input.Took = time.Since(began).Milliseconds()
 		r.engine.options.Logger.Debug().Str("run", id).Str("call", string(c.Kind)).Int("task", c.Task).
 			Str("preset", c.Preset).Int64("ms", input.Took).Bool("fault", err != nil).Msg("call ended")
-		return outcome{c, input, err}
+		return outcome{call: c, input: input, err: err}
 	}
 	if r.isInstant(c) {
 		r.finished = append(r.finished, call())

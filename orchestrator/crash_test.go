@@ -80,7 +80,8 @@ func TestResumeFromEveryCommit(t *testing.T) {
 			crashed := get(after.Show(t.Context(), "r"))(t)
 			equal(t, "marked as died", crashed.Died, crashed.Status != orchestrator.Done)
 			got := after.resume("r", nil)
-			ignore := cmp.Options{cmpopts.IgnoreFields(orchestrator.Result{}, "Seq", "Updated"), cmpopts.IgnoreUnexported(tasks.Task{})}
+			equal(t, "replies, and that calls in flight count", fmt.Sprint(got.Usage.Calls, got.Usage.Lost > 0), fmt.Sprint(want.Usage.Calls, crashed.Died))
+			ignore := cmp.Options{cmpopts.IgnoreFields(orchestrator.Result{}, "Seq", "Updated", "Usage"), cmpopts.IgnoreUnexported(tasks.Task{})}
 			equal(t, "outcome", cmp.Diff(want, got, ignore), "")
 			equal(t, "calls after the crash", len(after.requests), want.Usage.Calls-crashed.Usage.Calls)
 		}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/rs/zerolog"
@@ -70,10 +71,12 @@ type Engine struct {
 	box     *tools.Box
 	dir     string // the default workspace
 	path    string
+	project string // the folder whose own store that is, if any
 
 	teams    recent[string, *team] // by the digest of the agent
 	released recent[string, *view] // runs that this process has released, so as not to fold them again
 	models   models
+	caps     batchCaps
 	creating sync.Map // the ids that runs are being created under, each to a channel that closes when that is over
 
 	closing context.Context
@@ -101,6 +104,9 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		e.path, _ = filepath.Abs(path) // it fails only as Getwd does
 		forbidden = append(forbidden, e.path)
 		keepOutOfGit(filepath.Dir(e.path))
+		if project, isDefault := strings.CutSuffix(e.path, string(filepath.Separator)+DefaultDB); isDefault {
+			e.project = project
+		}
 	}
 	e.box = tools.NewBox(tools.Options{Custom: options.Tools, Forbidden: forbidden})
 	e.closing, e.close = context.WithCancel(context.Background())

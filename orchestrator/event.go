@@ -50,6 +50,8 @@ const (
 
 	// EventText: Text is the next piece of a reply. It is not saved, and only the owner's listeners get it.
 	EventText EventKind = "text"
+	// EventLost: a call that may be billed gave no usable reply. Spent is what it counts for.
+	EventLost EventKind = "lost"
 	// EventRetry: a call met the fault in Text and is tried again, which voids its pieces so far. It
 	// is not saved either.
 	EventRetry EventKind = "retry"

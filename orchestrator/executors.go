@@ -141,7 +141,7 @@ func (r *run) questionExecutor(c rules.Call) executor {
 // workspace is the root of the run's file tools and child processes.
 func (r *run) workspace() string {
 	if r.team.Agent.Workspace == "" {
-		return r.state.Start.Dir
+		return cmp.Or(r.movedDir, r.state.Start.Dir)
 	}
 	return presets.ParseTemplate(r.team.Agent.Workspace).Fill(func(string) string { return r.id() }) // it takes [[run_id]] only
 }

@@ -29,10 +29,12 @@ type run struct {
 	finished   []outcome // of calls that the loop made itself
 	callers    sync.WaitGroup
 	unfinished int          // active calls, and cancelled ones that have yet to end
+	billable   int          // those of them that call a model
 	paidActive int          // of presets
 	held       []rules.Call // due, but kept back by a budget or a fault
 	halt       error        // why no more presets are called
 	budget     Purse        // the run's own cost limit
+	batchCap   Purse        // of a row that goes on outside its batch
 
 	edits chan *editRequest
 	read  map[int64]bool // edits from the inbox, which the poller may deliver twice
@@ -52,6 +54,8 @@ type outcome struct {
 	call  rules.Call
 	input record.Input
 	err   error
+	// saved is set for a lost try of a call that has not ended.
+	saved *editRequest
 }
 
 // grace is how long a stopping run waits for its calls to end their child processes.
@@ -99,6 +103,9 @@ func (r *run) loop(ctx context.Context) error {
 			err = r.interrupt()
 		} else {
 			err = r.advance(ctx)
+		}
+		if err == nil && r.state.Status != Running {
+			err = r.awaitStoppedCalls()
 		}
 		// Commit before acting: a crash ahead of this line repeats a call, a crash after it does not.
 		if err == nil {
@@ -175,10 +182,19 @@ func (r *run) takeInputs(ctx context.Context) (err error) {
 }
 
 func (r *run) finishCall(o outcome) error {
+	if o.saved != nil {
+		r.answered = append(r.answered, o.saved)
+		_, err := r.step(o.input)
+		return err
+	}
 	r.unfinished--
+	if o.call.Model != "" && o.call.Kind == record.ModelCall {
+		r.billable--
+	}
 	r.cancelCall(o.call.Serial)
 	switch {
 	case !r.state.Awaits(o.call):
+		return r.loseReply(o)
 	case o.err == nil && o.call.Kind.ForPerson():
 		r.apply(*o.input.Edit)
 	case o.err == nil:
@@ -220,6 +236,30 @@ func (r *run) interrupt() error {
 	}
 	r.halt = ErrInterrupted
 	return r.pause()
+}
+
+// awaitStoppedCalls has a run that is ending count the model calls that an edit made pointless.
+func (r *run) awaitStoppedCalls() error {
+	if r.billable == 0 || errors.Is(r.halt, ErrInterrupted) {
+		return nil
+	}
+	for serial := range r.active {
+		r.cancelCall(serial)
+	}
+	for deadline := time.After(grace / 2); r.billable > 0; {
+		select {
+		case o := <-r.outcomes:
+			if o.saved == nil && r.state.Awaits(o.call) {
+				o.call.Serial = 0 // a run that has stopped takes no outcome
+			}
+			if err := r.finishCall(o); err != nil {
+				return err
+			}
+		case <-deadline:
+			return nil
+		}
+	}
+	return nil
 }
 
 // cancelCalls stops the calls that are left, and gives their child processes a moment to end.

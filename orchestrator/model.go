@@ -1,7 +1,6 @@
 package orchestrator
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator/internal/record"
 	"github.com/baton/baton/orchestrator/internal/rules"
 	"github.com/baton/baton/orchestrator/tools"
@@ -71,7 +69,7 @@ func (r *run) modelExecutor(c rules.Call) executor {
 		}
 		request := draft.WithTools(own)
 		if scripted != nil {
-			return r.complete(ctx, scripted, config.Model{}, request)
+			return r.complete(ctx, "", scripted, request)
 		}
 		return r.completeOrFallBack(ctx, c.Model, request)
 	}
@@ -118,7 +116,7 @@ func (r *run) completeOrFallBack(ctx context.Context, own string, request preset
 		if settings.Fallback == "" {
 			request.Wait = r.Wait
 		}
-		input, err := r.complete(ctx, r.team.models[name], settings, request)
+		input, err := r.complete(ctx, name, r.team.models[name], request)
 		if name != own {
 			input.Fallback = name
 		}
@@ -133,45 +131,41 @@ func (r *run) completeOrFallBack(ctx context.Context, own string, request preset
 	}
 }
 
-// likelyReply is the tokens that a reply is expected to take when no maximum is set.
-const likelyReply = 2048
-
 // complete makes one call within the budgets. A fault of the request is an input, not an error.
-func (r *run) complete(ctx context.Context, model presets.Model, settings config.Model, request presets.Request) (input record.Input, err error) {
-	sent := request.Bytes() / presets.BytesPerToken
-	price := cmp.Or(settings.Price, &config.Price{})
-	quote := Quote{
-		Likely: price.Cost(presets.Usage{Input: sent, Output: cmp.Or(settings.MaxOutputTokens, likelyReply)}),
-		Most:   price.Cost(presets.Usage{Input: sent, Output: cmp.Or(settings.MaxOutputTokens, presets.LongReply)}),
+func (r *run) complete(ctx context.Context, name string, model presets.Model, request presets.Request) (record.Input, error) {
+	bill := r.billFor(name, request)
+	if err := bill.reserve(ctx); err != nil {
+		return record.Input{}, err
 	}
-	for i, purse := range []Purse{r.budget, r.Purse} {
-		if purse != nil && quote.Most > 0 {
-			settle, err := purse.Reserve(ctx, quote)
-			if err != nil && i == 0 {
-				return input, ownBudgetError{err}
-			} else if err != nil {
-				return input, err
-			}
-			defer func() { settle(input.Cost) }()
-		}
+	defer bill.settle(0) // if the model panics
+	var refusal error
+	request.OnLost = func(partial presets.Reply) error {
+		bill.lose(ctx, partial)
+		refusal = bill.reserve(ctx)
+		return refusal
 	}
 	reply, err := model.Complete(ctx, request)
-	size := presets.Message{Text: reply.Text, ToolCalls: reply.ToolCalls}.Bytes()
+	billed := err == nil || presets.MayBeBilled(reply, err)
+	var input record.Input
 	switch {
-	case err != nil && !presets.FaultOf(err).OfRequest():
+	case refusal != nil:
+		return input, refusal
+	case err != nil && (ctx.Err() != nil || !presets.FaultOf(err).OfRequest()):
+		if billed {
+			bill.lose(ctx, reply)
+		}
 		return input, modelError{err}
 	case err != nil:
 		input = record.Input{Kind: record.Refused, Text: r.team.redact(err.Error()), Fault: presets.FaultOf(err)}
-		if presets.FaultOf(err) != presets.Refused {
-			return input, nil // unlike a filtered one, it was never worked on, so it is not billed
-		}
-	case size > presets.MaxReplyBytes:
+	case sizeOf(reply) > presets.MaxReplyBytes:
 		input = record.Input{Kind: record.Refused, Fault: presets.Invalid, Text: fmt.Sprintf("the reply is past the limit of %d MiB", presets.MaxReplyBytes>>20)}
 	default:
 		input = r.team.inputOf(reply)
 	}
-	input.Usage = *cmp.Or(reply.Usage, &presets.Usage{Input: sent, Output: size / presets.BytesPerToken})
-	input.Estimated, input.Cost = reply.Usage == nil, price.Cost(input.Usage)
+	if billed {
+		bill.charge(&input, reply, err == nil)
+		bill.settle(input.Cost)
+	}
 	return input, nil
 }
 

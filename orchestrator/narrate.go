@@ -53,6 +53,9 @@ func (v *view) announce(in record.Input) {
 	switch in.Kind {
 	case record.Replied, record.Refused, record.Exited:
 		e.Spent = v.spent(call, in)
+	case record.Lost:
+		call.Model = in.Model
+		e.Kind, e.Spent = EventLost, v.spent(call, in)
 	case record.Checked:
 		e.Kind, e.Preset, e.Seat, e.Spent = EventCheck, "", "", &Spent{Milliseconds: in.Took}
 	case record.Edited:
@@ -69,7 +72,7 @@ func (v *view) announce(in record.Input) {
 func (v *view) spent(call rules.Call, in record.Input) *Spent {
 	spent := &Spent{Usage: in.Usage, Estimated: in.Estimated, Cost: in.Cost, Milliseconds: in.Took, Reused: in.Reused}
 	switch preset := v.team.Agent.Presets[call.Preset]; {
-	case len(preset.Command) > 0:
+	case len(preset.Command) > 0 && in.Kind != record.Lost:
 		spent.Provider, spent.Model = "command", preset.Command[0]
 	case call.Model == "":
 		spent.Provider, spent.Model = "script", "scripted"

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/text"
 	"github.com/baton/baton/tasks"
 )
 
@@ -33,6 +34,8 @@ type Result struct {
 	Tasks     []tasks.Task      `json:"tasks,omitzero"` // in plan order
 	Questions []Question        `json:"questions,omitempty"`
 	Usage     Usage             `json:"usage"`
+	// Model names the models that answered, as PROVIDER/MODEL, with ", " between several.
+	Model string `json:"model,omitempty"`
 
 	Agent   string    `json:"agent"`
 	Started time.Time `json:"started"`
@@ -88,6 +91,11 @@ func (v *view) Result() *Result {
 	}
 	for t := range s.Board.All() {
 		r.Tasks = append(r.Tasks, *t)
+	}
+	for _, use := range s.ModelsUsed() {
+		if model := s.Agent.Models[use.Name]; use.Answered {
+			r.Model = text.Join(r.Model, ", ", model.Provider+"/"+model.Model)
+		}
 	}
 	if s.Answer != "" && program.AnswerOutput(s.Agent) != nil && json.Valid([]byte(s.Answer)) {
 		r.Output = json.RawMessage(s.Answer)

@@ -46,7 +46,12 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 	if err != nil {
 		return nil, err
 	}
-	if err = r.reopen(ctx, options.Limits, ask); err == nil {
+	release, err := r.joinBatch(ctx)
+	defer release()
+	if err == nil {
+		err = r.reopen(ctx, options.Limits, ask)
+	}
+	if err == nil {
 		r.lease.LeaveQueue()
 		err = r.commit()
 	}
@@ -84,11 +89,14 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 		return nil, fmt.Errorf("run %s: %w", id, err)
 	}
 	v, ok := e.released.take(id)
-	if !ok || v.stored.N != lease.N || v.stored.Created.UnixMilli() != lease.Created.UnixMilli() {
+	if !ok || v.stored.Agent != lease.Agent || v.stored.N != lease.N || v.stored.Created.UnixMilli() != lease.Created.UnixMilli() {
 		v, err = e.emptyView(ctx, lease.Run)
 	}
 	if err == nil {
 		err = v.foldTo(ctx, lease.Run, nil)
+	}
+	if err == nil {
+		v, err = e.followMove(ctx, v)
 	}
 	if err != nil {
 		lease.Release()
@@ -99,10 +107,13 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 	return r, nil
 }
 
-// pauseIfOrphaned records that a run's last owner died.
+// pauseIfOrphaned records that a run's last owner died, and what its calls may have cost.
 func (r *run) pauseIfOrphaned() error {
 	if r.state.Status != Running {
 		return nil
+	}
+	if err := r.loseCallsInFlight(); err != nil {
+		return err
 	}
 	_, err := r.step(record.Input{Kind: record.Pausing, Stop: &Stop{Kind: runtype.StopDied}})
 	return err

@@ -49,6 +49,8 @@ type RunOptions struct {
 type Row struct {
 	Batch, Key string
 	Position   int // from 1
+	// Fingerprint, when set, stands for the agent's own, as it covers more.
+	Fingerprint string
 }
 
 // Attendance is how a program attends a run while it works on it. None of it is stored.
@@ -117,6 +119,9 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		return nil, refused(err)
 	}
 	start := record.Start{Run: options.ID, Dir: cmp.Or(options.Dir, e.dir), Held: held, Chat: options.Chat}
+	if e.project != start.Dir {
+		start.Project = cmp.Or(e.project, noProject)
+	}
 	if start.Run == "" {
 		start.Run = newID()
 	}
@@ -140,7 +145,7 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		}
 	}
 	identity := journal.Identity{
-		ID: start.Run, Format: record.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: t.fingerprint(),
+		ID: start.Run, Format: record.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: cmp.Or(options.Row.Fingerprint, t.fingerprint()),
 		Tag: options.Tag, Batch: options.Row.Batch, Row: options.Row.Key, Position: options.Row.Position,
 	}
 	if options.ID != "" {

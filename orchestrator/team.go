@@ -28,6 +28,7 @@ type team struct {
 	fingerprint func() string
 	scripts     map[string]*script.Script
 	secrets     []string
+	sizes       map[string]*replySizes // by model
 
 	// ready builds the models and finds what the Engine lacks. Only running needs it.
 	ready  func() error
@@ -108,7 +109,10 @@ func (e *Engine) newTeam(body []byte) (*team, error) {
 	}
 	t := &team{
 		Program: compiled, body: body, digest: digestOf(body), fingerprint: sync.OnceValue(compiled.Fingerprint),
-		scripts: map[string]*script.Script{}, secrets: secretsOf(agent),
+		scripts: map[string]*script.Script{}, secrets: secretsOf(agent), sizes: map[string]*replySizes{},
+	}
+	for name := range agent.Models {
+		t.sizes[name] = &replySizes{}
 	}
 	for name, preset := range agent.Presets {
 		if len(preset.Script) > 0 {

@@ -19,6 +19,8 @@ type view struct {
 	state  *rules.State
 	stored journal.Run
 	seq    int // of the last record in state
+	// movedDir takes the place of the run's folder once its project has moved.
+	movedDir string
 	narrator
 }
 

@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +22,8 @@ type batchFlags struct {
 	agentFlags
 	options batch.Options
 	queue   queueFlag
+
+	estimate, json bool
 }
 
 func (a *app) batchCommand() *cobra.Command {
@@ -49,9 +54,15 @@ The same command again goes on where it stopped, and runs only new, edited and u
 	flags.register(cmd, false)
 	cmd.ValidArgsFunction = nil // rows come in many kinds of file
 	cmd.Flags().StringVar(&o.Out, "out", "", "write the results to `FILE`: CSV if it ends in .csv or .tsv, else JSON Lines")
+	cmd.Flags().BoolVar(&o.Overwrite, "overwrite", false, "let --out replace a file that was edited, or that this store did not write")
+	cmd.Flags().IntVar(&o.Count, "count", 0, "make `N` runs with no file of rows, each with its number as the input n")
+	cmd.Flags().BoolVar(&o.Dedup, "dedup", false, "let rows with equal inputs share one run")
+	cmd.Flags().BoolVar(&o.KeepGoing, "keep-going", false, "go on though the first rows all fail for one cause")
+	cmd.Flags().BoolVar(&flags.estimate, "estimate", false, "print the likely calls, tokens and cost, and call nothing")
+	cmd.Flags().BoolVar(&flags.json, "json", false, "print the estimate as JSON")
 	cmd.Flags().IntVar(&o.Concurrency, "concurrency", batch.DefaultConcurrency, "run at most `N` rows at once")
 	cmd.Flags().IntVar(&o.First, "first", 0, "try the first `N` rows, and project the cost and time of all")
-	cmd.Flags().Float64Var(&o.MaxCost, "max-cost", 0, "pause before all invocations of the batch together cost more than `N`")
+	cmd.Flags().Func("max-cost", "pause before all invocations of the batch together cost more than `N`; +N allows N more, and none lifts the cap", flags.setCap)
 	cmd.Flags().DurationVar(&o.Wait, "wait", time.Hour, "wait this long for a provider that is down, before pausing")
 	cmd.Flags().StringVar(&o.Sheet, "sheet", "", "read this sheet of a workbook")
 	cmd.Flags().StringVar(&o.Encoding, "encoding", "", "read rows that are not UTF-8, as in windows-1252")
@@ -63,13 +74,35 @@ The same command again goes on where it stopped, and runs only new, edited and u
 	return cmd
 }
 
+func (f *batchFlags) setCap(text string) error {
+	o := &f.options
+	if o.MaxCost, o.MoreCost, o.LiftCap = 0, 0, strings.EqualFold(text, "none"); o.LiftCap {
+		return nil
+	}
+	amount, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil:
+		return errors.New("give a number such as 12.5, +N for N more, or none")
+	case amount == 0:
+		return errors.New("--max-cost 0 would allow nothing; raise it, or give none for no cap")
+	case strings.HasPrefix(text, "+"):
+		o.MoreCost = amount
+	default:
+		o.MaxCost = amount
+	}
+	return nil
+}
+
 // complete fills in the options that no flag sets by itself.
 func (f *batchFlags) complete(cmd *cobra.Command, args []string) error {
 	if len(args) > 1 {
 		f.options.Rows = args[1]
 	}
+	if f.json && !f.estimate {
+		return errors.New("--json is for --estimate; results are JSON Lines already, unless --out names a .csv or .tsv file")
+	}
 	// To the package, 0 means no limit, which is the opposite of what a user means by it.
-	for _, name := range []string{"concurrency", "first", "max-cost"} {
+	for _, name := range []string{"concurrency", "first", "count"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed && (flag.Value.String() == "0" || flag.Value.String() == "-0") {
 			return fmt.Errorf("--%s 0 would allow nothing; raise it, or leave it out", name)
 		}
@@ -85,7 +118,7 @@ func (f *batchFlags) complete(cmd *cobra.Command, args []string) error {
 }
 
 func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error {
-	agent, inputs, err := flags.load(args, config.Loader{RequireKeys: !bool(flags.queue)})
+	agent, inputs, err := flags.load(args, config.Loader{RequireKeys: !bool(flags.queue) && !flags.estimate})
 	if err != nil {
 		return err
 	}
@@ -94,6 +127,9 @@ func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error 
 	prepared, err := batch.Prepare(ctx, agent, options)
 	if err != nil {
 		return err
+	}
+	if flags.estimate {
+		return a.printEstimate(ctx, prepared, flags.json)
 	}
 	if note := term.Scripted(agent); note != "" {
 		display.Note(note)
@@ -107,6 +143,18 @@ func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error 
 		display.Note(term.BatchSummary(report, options.Out, a.commandLine()))
 		return batchExit(report, err)
 	})
+}
+
+func (a *app) printEstimate(ctx context.Context, prepared *batch.Batch, asJSON bool) error {
+	estimate, err := prepared.Estimate(ctx)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return json.NewEncoder(a.stdout).Encode(estimate)
+	}
+	_, err = fmt.Fprintln(a.stdout, term.BatchEstimate(estimate))
+	return err
 }
 
 // batchExit puts a pause of the whole batch first: failed rows then are not the last word.

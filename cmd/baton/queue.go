@@ -75,7 +75,7 @@ func (q queueFlag) runBatch(ctx context.Context, engine *orchestrator.Engine, pr
 		return nil, err
 	}
 	defer client.Close()
-	rows := client.Rows(cluster.Terms{MaxCost: options.MaxCost, Wait: options.Wait})
+	rows := client.Rows(options.Wait)
 	report, err := prepared.RunOn(ctx, engine, rows)
 	if rows.Left() > 0 {
 		options.OnNote(fmt.Sprintf("The workers go on with %s, counted below as not started or paused.", term.Count(rows.Left(), "queued row")))

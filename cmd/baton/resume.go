@@ -9,7 +9,6 @@ import (
 
 	"github.com/baton/baton/internal/cluster"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/batch"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -53,5 +52,5 @@ func (a *app) resume(ctx context.Context, engine *orchestrator.Engine, queue que
 	if queue {
 		return a.follow(engine, func(c *cluster.Client) (*orchestrator.Result, error) { return c.Resume(ctx, id, options) })
 	}
-	return new(batch.Resumer).Resume(ctx, engine, id, options)
+	return engine.Resume(ctx, id, options)
 }

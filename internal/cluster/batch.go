@@ -10,7 +10,6 @@ import (
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/orchestrator/batch"
 )
 
 // Terms are what a batch's last invocation asks of the workers. They also apply to the rows that an
@@ -23,16 +22,16 @@ type Terms struct {
 // Rows is the batch.Runner that hands the rows of one batch to the workers.
 type Rows struct {
 	client *Client
-	terms  Terms
+	wait   time.Duration
 	left   atomic.Int64
 
 	mutex sync.Mutex
 	job   postgres.Job // what the jobs have in common, once the terms are stored
 }
 
-// Rows returns a Runner for one invocation of a batch. The terms stand in for the Purse and the Wait
-// that the batch passes, which could not reach a worker.
-func (c *Client) Rows(terms Terms) *Rows { return &Rows{client: c, terms: terms} }
+// Rows returns a Runner for one invocation of a batch. The workers get the wait, and the cap that is
+// stored with the batch, in place of the Attendance that it passes.
+func (c *Client) Rows(wait time.Duration) *Rows { return &Rows{client: c, wait: wait} }
 
 // Run implements batch.Runner.
 func (r *Rows) Run(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions) (*orchestrator.Result, error) {
@@ -85,7 +84,11 @@ func (r *Rows) open(ctx context.Context, find func() (string, error)) (job postg
 	if job.Batch, err = find(); err != nil {
 		return job, err
 	}
-	if job.Terms, err = r.client.setTerms(ctx, job.Batch, func(terms *Terms) { *terms = r.terms }); err == nil {
+	limit, err := r.client.engine.CapOf(ctx, job.Batch)
+	if err != nil {
+		return job, err
+	}
+	if job.Terms, err = r.client.setTerms(ctx, job.Batch, func(terms *Terms) { *terms = Terms{limit.MaxCost, r.wait} }); err == nil {
 		r.job = job
 	}
 	return job, err
@@ -93,7 +96,7 @@ func (r *Rows) open(ctx context.Context, find func() (string, error)) (job postg
 
 // capped holds the job of a row that is queued by itself to the cap of its batch.
 func (c *Client) capped(ctx context.Context, job postgres.Job, batchID string) (postgres.Job, error) {
-	limit, err := batch.CapOf(ctx, c.engine.Store(), batchID)
+	limit, err := c.engine.CapOf(ctx, batchID)
 	if err != nil || limit.MaxCost == 0 {
 		return job, err
 	}

@@ -113,7 +113,7 @@ func (f *fixture) startBatch(ctx context.Context, agent *config.Agent, rows int,
 	f.ok(os.WriteFile(path, []byte(text.String()), 0o600))
 	prepared, err := batch.Prepare(f.Context(), agent, batch.Options{Rows: path, Out: filepath.Join(f.dir, "out.jsonl"), Concurrency: rows, MaxCost: terms.MaxCost})
 	f.ok(err)
-	return inBackground(f, func() (*batch.Report, error) { return prepared.RunOn(ctx, f.engine, f.client.Rows(terms)) })
+	return inBackground(f, func() (*batch.Report, error) { return prepared.RunOn(ctx, f.engine, f.client.Rows(terms.Wait)) })
 }
 
 func inBackground[T any](f *fixture, call func() (T, error)) func() T {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -122,8 +123,56 @@ func (s *Store) Rows(ctx context.Context, batch string, rows []string) ([]Run, e
 func (t *Tx) replaceRow(batch, row string) {
 	run := t.number("SELECT n FROM runs WHERE batch = $1 AND batch <> '' AND replaced = 0 AND row_key = $2", batch, row)
 	if run != 0 {
-		t.tally(run, -1)
-		t.exec("UPDATE runs SET replaced = 1 WHERE n = $1", run)
-		t.tally(run, +1)
+		t.setReplaced(run, 1)
 	}
+}
+
+// Placing is the row and the fingerprint of a run, by its N.
+type Placing struct {
+	N                int64
+	Row, Fingerprint string
+}
+
+// Place gives runs other rows and fingerprints, all at once.
+func (s *Store) Place(placings []Placing) error {
+	return s.writer.do(func(tx *Tx) error {
+		for _, p := range placings { // one may take the row that another leaves
+			tx.exec("UPDATE runs SET row_key = $1 WHERE n = $2", "~"+strconv.FormatInt(p.N, 10), p.N)
+		}
+		for _, p := range placings {
+			tx.exec("UPDATE runs SET row_key = $1, fingerprint = $2 WHERE n = $3", p.Row, p.Fingerprint, p.N)
+		}
+		return nil
+	})
+}
+
+// Reinstate brings back, for each row of a batch, its last replaced run of a fingerprint, if that has one of
+// the statuses. A row keeps a current run that has the fingerprint too, or that is under way.
+func (s *Store) Reinstate(ctx context.Context, batch, fingerprint string, statuses ...string) error {
+	earlier, err := s.runs(ctx, `n IN (SELECT MAX(n) FROM runs WHERE batch = $1 AND fingerprint = $2 AND replaced = 1 GROUP BY row_key)`, batch, fingerprint)
+	if err != nil || len(earlier) == 0 {
+		return err
+	}
+	return s.writer.do(func(tx *Tx) error {
+		for _, run := range earlier {
+			if !slices.Contains(statuses, run.Status) || tx.number(`SELECT n FROM runs WHERE batch = $1 AND batch <> '' AND replaced = 0
+					AND row_key = $2 AND (fingerprint = $3 OR status = 'running')`, batch, run.Row, fingerprint) != 0 {
+				continue
+			}
+			tx.replaceRow(batch, run.Row)
+			tx.setReplaced(run.N, 0)
+		}
+		return nil
+	})
+}
+
+func (t *Tx) setReplaced(run int64, replaced int) {
+	t.tally(run, -1)
+	t.exec("UPDATE runs SET replaced = $1 WHERE n = $2", replaced, run)
+	t.tally(run, +1)
+}
+
+// Samples returns the id of one current run for each stored agent that a batch's current runs have.
+func (s *Store) Samples(ctx context.Context, batch string) ([]string, error) {
+	return collect(query(ctx, s, scanOne[string], "SELECT MIN(id) FROM runs WHERE batch = $1 AND replaced = 0 GROUP BY agent", batch))
 }

@@ -128,10 +128,10 @@ func (l *Lease) untally(tx *Tx) bool {
 func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 	// The indexed columns are left to another statement, which most turns do not need.
 	if tx.exec(`UPDATE runs SET seq = $1, owner = $2, updated = $3, calls = $4, reused = $5, input_tokens = $6,
-			output_tokens = $7, cost = $8, tasks = $9, open_tasks = $10, questions = $11
-		WHERE n = $12 AND epoch = $13 AND seq = $14`,
+			output_tokens = $7, cost = $8, tasks = $9, open_tasks = $10, questions = $11, lost = $12, cache_read = $13, cache_write = $14
+		WHERE n = $15 AND epoch = $16 AND seq = $17`,
 		next.Seq, next.owner, next.Updated.UnixMilli(), next.Calls, next.Reused, next.InputTokens,
-		next.OutputTokens, next.Cost, next.Tasks, next.OpenTasks, next.Questions, l.N, l.epoch, l.Seq) == 0 {
+		next.OutputTokens, next.Cost, next.Tasks, next.OpenTasks, next.Questions, next.Lost, next.CacheReadTokens, next.CacheWriteTokens, l.N, l.epoch, l.Seq) == 0 {
 		return false
 	}
 	if l.Status != next.Status || l.Stop != next.Stop {

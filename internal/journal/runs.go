@@ -67,14 +67,15 @@ type Run struct {
 }
 
 const runColumns = `n, id, format, agent, name, fingerprint, tag, batch, row_key, position, replaced, owner, epoch, seq,
-	created, updated, status, cause, kind, stop, calls, reused, input_tokens, output_tokens, cost, tasks, open_tasks, questions`
+	created, updated, status, cause, kind, stop, calls, reused, input_tokens, output_tokens, cost, tasks, open_tasks, questions,
+	lost, cache_read, cache_write`
 
 func scanRun(rows *sql.Rows) (r Run, err error) {
 	var created, updated, replaced int64
 	var facts []byte
 	err = rows.Scan(&r.N, &r.ID, &r.Format, &r.Agent, &r.Name, &r.Fingerprint, &r.Tag, &r.Batch, &r.Row, &r.Position,
 		&replaced, &r.owner, &r.epoch, &r.Seq, &created, &updated, &r.Status, &r.Stop.Detail, &r.Stop.Group, &facts,
-		&r.Calls, &r.Reused, &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Tasks, &r.OpenTasks, &r.Questions)
+		&r.Calls, &r.Reused, &r.InputTokens, &r.OutputTokens, &r.Cost, &r.Tasks, &r.OpenTasks, &r.Questions, &r.Lost, &r.CacheReadTokens, &r.CacheWriteTokens)
 	r.Created, r.Updated, r.Replaced = time.UnixMilli(created), time.UnixMilli(updated), replaced != 0
 	if err == nil && len(facts) > 0 {
 		err = json.Unmarshal(facts, &r.Stop)
@@ -104,14 +105,16 @@ func (s *Store) Run(ctx context.Context, id string) (Run, error) {
 
 // Filter picks runs. Empty fields pick any.
 type Filter struct {
-	Statuses []string
-	Name     string
-	Tag      string
-	Group    string // of their stop
-	Batch    string // its current runs only
-	Single   bool   // runs that are in no batch
-	Waiting  bool   // runs with a question for a person
-	Before   int64  // runs with a lower N
+	Statuses    []string
+	Name        string
+	Tag         string
+	Fingerprint string
+	Group       string // of their stop
+	Batch       string // its current runs only, unless Replaced is set
+	Replaced    bool
+	Single      bool  // runs that are in no batch
+	Waiting     bool  // runs with a question for a person
+	Before      int64 // runs with a lower N
 }
 
 // Runs returns up to limit runs, newest first.
@@ -121,7 +124,7 @@ func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
 		args = append(args, value)
 		return "$" + strconv.Itoa(len(args))
 	}
-	for _, field := range [][2]string{{"name", f.Name}, {"tag", f.Tag}, {"kind", f.Group}} {
+	for _, field := range [][2]string{{"name", f.Name}, {"tag", f.Tag}, {"kind", f.Group}, {"fingerprint", f.Fingerprint}} {
 		if field[1] != "" {
 			conditions = append(conditions, field[0]+" = "+parameter(field[1]))
 		}
@@ -134,7 +137,9 @@ func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
 		conditions = append(conditions, "status IN ("+strings.Join(marks, ", ")+")")
 	}
 	if f.Batch != "" || f.Single {
-		conditions = append(conditions, "replaced = 0 AND batch = "+parameter(f.Batch))
+		if conditions = append(conditions, "batch = "+parameter(f.Batch)); !f.Replaced {
+			conditions = append(conditions, "replaced = 0")
+		}
 	}
 	if f.Waiting {
 		conditions = append(conditions, "questions > 0 AND replaced = 0")

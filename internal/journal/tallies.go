@@ -18,17 +18,25 @@ type Tally struct {
 	runtype.Usage
 }
 
+const usageColumns = "calls, reused, input_tokens, output_tokens, cost, lost, cache_read, cache_write"
+
+// usageFields are where usageColumns are read into.
+func usageFields(u *runtype.Usage) []any {
+	return []any{&u.Calls, &u.Reused, &u.InputTokens, &u.OutputTokens, &u.Cost, &u.Lost, &u.CacheReadTokens, &u.CacheWriteTokens}
+}
+
 // Tallies sums up every run that a batch has had. Its cost does not grow with the batch.
 func (s *Store) Tallies(ctx context.Context, batch string) ([]Tally, error) {
 	return collect(query(ctx, s, func(rows *sql.Rows) (t Tally, err error) {
 		var replaced int
-		err = rows.Scan(&t.Status, &t.Group, &replaced, &t.Runs, &t.Calls, &t.Reused, &t.InputTokens, &t.OutputTokens, &t.Cost)
+		err = rows.Scan(append([]any{&t.Status, &t.Group, &replaced, &t.Runs}, usageFields(&t.Usage)...)...)
 		t.Replaced = replaced != 0
 		return t, err
-	}, `SELECT status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost
+	}, `SELECT status, kind, replaced, runs, `+usageColumns+`
 			FROM tallies WHERE batch = $1 AND runs > 0
 		UNION ALL
-		SELECT status, kind, replaced, COUNT(*), SUM(calls), SUM(reused), SUM(input_tokens), SUM(output_tokens), SUM(cost)
+		SELECT status, kind, replaced, COUNT(*), SUM(calls), SUM(reused), SUM(input_tokens), SUM(output_tokens), SUM(cost),
+				SUM(lost), SUM(cache_read), SUM(cache_write)
 			FROM runs WHERE batch = $1 AND status = 'running' GROUP BY status, kind, replaced`, batch))
 }
 
@@ -43,8 +51,8 @@ func (t *Tx) tally(run int64, sign int) {
 	var used runtype.Usage
 	if t.err == nil {
 		t.err = t.QueryRowContext(context.Background(), t.store.rebind(
-			"SELECT batch, status, kind, replaced, calls, reused, input_tokens, output_tokens, cost FROM runs WHERE n = $1"), run).
-			Scan(&key.batch, &key.status, &key.kind, &key.replaced, &used.Calls, &used.Reused, &used.InputTokens, &used.OutputTokens, &used.Cost)
+			"SELECT batch, status, kind, replaced, "+usageColumns+" FROM runs WHERE n = $1"), run).
+			Scan(append([]any{&key.batch, &key.status, &key.kind, &key.replaced}, usageFields(&used)...)...)
 	}
 	if t.err != nil || key.status == Running {
 		return
@@ -53,9 +61,7 @@ func (t *Tx) tally(run int64, sign int) {
 		t.tallies = map[tallyKey]*Tally{}
 	}
 	sum := cmp.Or(t.tallies[key], &Tally{})
-	t.tallies[key], sum.Runs, sum.Cost = sum, sum.Runs+sign, sum.Cost+float64(sign)*used.Cost
-	sum.Calls, sum.Reused = sum.Calls+sign*used.Calls, sum.Reused+sign*used.Reused
-	sum.InputTokens, sum.OutputTokens = sum.InputTokens+sign*used.InputTokens, sum.OutputTokens+sign*used.OutputTokens
+	t.tallies[key], sum.Runs, sum.Usage = sum, sum.Runs+sign, sum.Plus(used, float64(sign))
 }
 
 // saveTallies goes in one order, so that processes do not lock each other out.
@@ -64,12 +70,18 @@ func (t *Tx) saveTallies() {
 		return cmp.Or(cmp.Compare(a.batch, b.batch), cmp.Compare(a.status, b.status), cmp.Compare(a.kind, b.kind), a.replaced-b.replaced)
 	}) {
 		sum := t.tallies[key]
-		t.exec(`INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-			ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
-				calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused,
-				input_tokens = tallies.input_tokens + excluded.input_tokens,
-				output_tokens = tallies.output_tokens + excluded.output_tokens, cost = tallies.cost + excluded.cost`,
-			key.batch, key.status, key.kind, key.replaced, sum.Runs, sum.Calls, sum.Reused, sum.InputTokens, sum.OutputTokens, sum.Cost)
+		t.exec(InsertTally+" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) "+OrAddToTally,
+			key.batch, key.status, key.kind, key.replaced, sum.Runs, sum.Calls, sum.Reused, sum.InputTokens, sum.OutputTokens, sum.Cost,
+			sum.Lost, sum.CacheReadTokens, sum.CacheWriteTokens)
 	}
 }
+
+// InsertTally and OrAddToTally go round the values that a statement adds to the sums of a batch.
+const (
+	InsertTally  = "INSERT INTO tallies (batch, status, kind, replaced, runs, " + usageColumns + ")"
+	OrAddToTally = `ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
+		calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused, cost = tallies.cost + excluded.cost,
+		input_tokens = tallies.input_tokens + excluded.input_tokens, output_tokens = tallies.output_tokens + excluded.output_tokens,
+		lost = tallies.lost + excluded.lost, cache_read = tallies.cache_read + excluded.cache_read,
+		cache_write = tallies.cache_write + excluded.cache_write`
+)

@@ -65,7 +65,7 @@ func (m *Metrics) Observe(e orchestrator.Event) {
 		if op := e.Change.Op; op == tasks.Complete || op == tasks.Fail {
 			m.attempts.WithLabelValues(outcome(op == tasks.Fail)).Inc()
 		}
-	case orchestrator.EventReply:
+	case orchestrator.EventReply, orchestrator.EventLost:
 		m.observeReply(e)
 	case orchestrator.EventTool:
 		m.tools.WithLabelValues(outcome(e.Failed)).Inc()
@@ -85,8 +85,12 @@ func (m *Metrics) observeReply(e orchestrator.Event) {
 		m.calls.WithLabelValues(provider, model, "reused").Inc()
 		return
 	}
-	m.calls.WithLabelValues(provider, model, outcome(e.Failed)).Inc()
-	m.seconds.WithLabelValues(provider, model).Observe(float64(spent.Milliseconds) / 1000)
+	if e.Kind == orchestrator.EventLost {
+		m.calls.WithLabelValues(provider, model, "lost").Inc()
+	} else {
+		m.calls.WithLabelValues(provider, model, outcome(e.Failed)).Inc()
+		m.seconds.WithLabelValues(provider, model).Observe(float64(spent.Milliseconds) / 1000)
+	}
 	// A counter panics at a negative number, which a faulty server may report.
 	m.tokens.WithLabelValues(provider, model, "input").Add(float64(max(spent.Input, 0)))
 	m.tokens.WithLabelValues(provider, model, "output").Add(float64(max(spent.Output, 0)))

@@ -35,6 +35,19 @@ func BatchSummary(r *batch.Report, out, command string) string {
 	return Safe(strings.Join(append(lines, batchAdvice(r, command)...), "\n"))
 }
 
+// BatchEstimate says what a batch is likely to take, and what that assumes.
+func BatchEstimate(e batch.Estimate) string {
+	text := fmt.Sprintf("%s: about %s, %d input tokens and %d output tokens", Count(e.Rows, "row"), Count(e.Calls, "call"), e.InputTokens, e.OutputTokens)
+	if len(e.Unpriced) == 0 || e.Cost > 0 {
+		text += ", cost " + Cost(e.Cost)
+	}
+	text += ".\nThis assumes replies of a usual length, no retry and no tool call, and counts finished rows too. --first 20 measures a sample."
+	if len(e.Unpriced) > 0 {
+		text += "\nFor the cost, give " + strings.Join(e.Unpriced, ", ") + " a price under models:."
+	}
+	return Safe(text)
+}
+
 func batchCounts(r *batch.Report) string {
 	parts := appendCount(appendCount([]string{fmt.Sprintf("%d done", r.Done)}, r.Failed, "failed"), r.Paused, "paused")
 	rest := "not started"
@@ -103,7 +116,7 @@ func batchOutput(r *batch.Report, out string) (lines []string) {
 	}
 	if r.CutCells > 0 {
 		lines = append(lines, "Too long for a spreadsheet, and marked as cut: "+Count(r.CutCells, "cell")+
-			". The same command with --out FILE.jsonl writes them whole, at no cost.")
+			". To write them whole at no cost, give the same agent and rows with --keep --out FILE.jsonl, and no --fresh or --retry-failed.")
 	}
 	return lines
 }
@@ -111,6 +124,10 @@ func batchOutput(r *batch.Report, out string) (lines []string) {
 func batchAdvice(r *batch.Report, command string) (lines []string) {
 	if r.Failed > 0 {
 		lines = append(lines, "To look into a row: "+command+" show RUN --turns. To run the failed rows anew, add --retry-failed.")
+	}
+	if r.Earlier > 0 {
+		lines = append(lines, "Finished by an earlier agent, so that no tool call or verdict was repeated: "+Count(r.Earlier, "row")+
+			". To run such rows with this one, add --rerun.")
 	}
 	if r.Pinned > 0 {
 		lines = append(lines, "Still on an earlier agent, so that no tool call or verdict is repeated: "+Count(r.Pinned, "paused row")+

@@ -68,8 +68,14 @@ func Usage(u orchestrator.Usage) string {
 	if u.Reused > 0 {
 		text += fmt.Sprintf(", %d reused", u.Reused)
 	}
+	if u.Lost > 0 {
+		text += fmt.Sprintf(", %d lost", u.Lost)
+	}
 	if tokens := u.InputTokens + u.OutputTokens; tokens > 0 {
 		text += ", " + Count(tokens, "token")
+	}
+	if u.CacheReadTokens+u.CacheWriteTokens > 0 {
+		text += fmt.Sprintf(" (%d read from the cache, %d written to it)", u.CacheReadTokens, u.CacheWriteTokens)
 	}
 	if u.Cost > 0 {
 		text += ", cost " + Cost(u.Cost)

@@ -44,11 +44,7 @@ func (s *Server) sumUp(ctx context.Context, stored journal.Batch) (batch, error)
 	}
 	tallies, err := s.Engine.Store().Tallies(ctx, stored.ID)
 	for _, t := range tallies {
-		b.Usage.Calls += t.Calls
-		b.Usage.Reused += t.Reused
-		b.Usage.InputTokens += t.InputTokens
-		b.Usage.OutputTokens += t.OutputTokens
-		b.Usage.Cost += t.Cost
+		b.Usage = b.Usage.Plus(t.Usage, 1)
 		if t.Replaced {
 			continue
 		}

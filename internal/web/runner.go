@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/baton/baton/orchestrator"
-	batches "github.com/baton/baton/orchestrator/batch"
 )
 
 // Runner sets stored runs going. It is the server's only way to have a run worked on.
@@ -28,7 +27,6 @@ type Local struct {
 	logger  zerolog.Logger
 	places  *semaphore.Weighted
 	marks   marks
-	resumer batches.Resumer
 
 	life  context.Context
 	stop  context.CancelFunc
@@ -140,7 +138,7 @@ func (l *Local) run(id string, began chan<- error) (unfinished bool) {
 		leaveQueue(nil)
 		l.onEvent(event)
 	}
-	result, err := l.resumer.Resume(l.life, l.engine, id, options)
+	result, err := l.engine.Resume(l.life, id, options)
 	leaveQueue(err)
 	switch {
 	case err == nil:

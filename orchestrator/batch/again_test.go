@@ -192,7 +192,7 @@ func TestARowWithEffectsKeepsItsRun(t *testing.T) {
 		t.Fatalf("a row's own limit: %+v", report)
 	}
 	f.write("out/a", "changed since")
-	f.edit("limits: {calls: 1}", "")
+	f.edit("limits: {calls: 1}", "", "Write.", "Write well.")
 	if report := f.run(batch.Options{Concurrency: 1}); report.Pause != nil || report.Pinned != 1 {
 		t.Fatalf("a fault under an earlier agent: %+v", report)
 	}

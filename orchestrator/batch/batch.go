@@ -1,7 +1,7 @@
 // Package batch makes one run of each row of a file, and writes the results in the file's order.
 //
-// A batch is everything that one agent file has done in one store. A row is known by its content, so
-// running a batch again does only the rows that are new, edited or unfinished.
+// A batch is everything that one agent file has done in one store. A row is known by what the agent
+// sees of it, so running a batch again does only the rows that are new, edited or unfinished.
 package batch
 
 import (
@@ -13,10 +13,11 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/internal/outfile"
+	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/batch/rows"
 	"github.com/baton/baton/presets"
@@ -47,6 +48,10 @@ type Options struct {
 	// Rows is the file to read. The default is the agent's own rows.
 	Rows            string
 	Sheet, Encoding string
+	// Count, in place of Rows, makes so many rows, each with its number as the input n.
+	Count int
+	// Dedup lets the rows that the agent cannot tell apart share one run.
+	Dedup bool
 	// Inputs replace the agent's defaults, for the rows that have no such column.
 	Inputs map[string]string
 
@@ -54,14 +59,21 @@ type Options struct {
 	// replaced when Run ends. Without it, JSON Lines go to Stream, in whole lines, as rows finish.
 	Out    string
 	Stream io.Writer
+	// Overwrite lets Out replace a file that the store could not write again.
+	Overwrite bool
 
 	Concurrency int
 	// First, when set, works on only so many rows from the top, and projects the whole batch.
 	First int
-	// MaxCost, when set, caps what all invocations of the batch cost together.
-	MaxCost float64
+	// MaxCost, when set, caps what all invocations of the batch cost together. A cap stands until one of
+	// these three replaces it: MoreCost allows so much more from now, and LiftCap any amount.
+	MaxCost, MoreCost float64
+	LiftCap           bool
 	// Wait is how long a provider may be down before the batch pauses.
 	Wait time.Duration
+
+	// KeepGoing keeps the batch from pausing when its first rows all fail for one cause.
+	KeepGoing bool
 
 	Policy Policy
 	// RetryFailed runs failed and cancelled rows anew. Without a Policy, it implies Keep for the rest.
@@ -75,6 +87,7 @@ type Options struct {
 type Batch struct {
 	options Options
 	agent   *config.Agent
+	view    view
 	source  *rows.Source
 	origin  string // the file that holds the rows
 	summary rows.Summary
@@ -94,14 +107,21 @@ func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch,
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{options: options, agent: resolved}
+	b := &Batch{options: options, agent: resolved, view: viewOf(resolved)}
 	if err := errors.Join(b.checkOptions(), b.checkWorkspace(), b.open()); err != nil {
 		return nil, err
 	}
-	if err := checkOut(options.Out, map[string]string{b.origin: "the rows", agent.Rows.Path: "the agent's rows", agent.File: "the agent"}); err != nil {
+	inUse := resolved.FilesRead()
+	if options.Count == 0 {
+		inUse[b.origin] = "the rows"
+	}
+	if err := outfile.Check("--out", options.Out, inUse); err != nil {
 		return nil, err
 	}
 	if b.summary, err = b.source.Check(ctx); err != nil {
+		return nil, err
+	}
+	if err := b.checkColumns(); err != nil {
 		return nil, err
 	}
 	for _, note := range b.summary.Notes {
@@ -127,15 +147,16 @@ func overlay(under, over map[string]string) map[string]string {
 func (b *Batch) checkOptions() error {
 	o := b.options
 	switch {
-	case o.Concurrency < 0 || o.First < 0 || o.Wait < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost):
-		return errors.New("--concurrency, --first, --wait and --max-cost cannot be negative")
-	case math.IsInf(o.MaxCost, 1):
-		return errors.New("--max-cost must be a number; for no cap, leave it out")
+	case o.Concurrency < 0 || o.First < 0 || o.Count < 0 || o.Wait < 0 || min(o.MaxCost, o.MoreCost) < 0:
+		return errors.New("--concurrency, --first, --count, --wait and --max-cost cannot be negative")
+	case math.IsInf(o.MaxCost+o.MoreCost, 1) || math.IsNaN(o.MaxCost+o.MoreCost):
+		return errors.New("--max-cost must be a number, or none for no cap")
+	case o.Count > 0 && o.Rows != "":
+		return errors.New("--count makes its own rows, so it takes no file of them; give one or the other")
 	case !slices.Contains([]Policy{"", Keep, Rerun, Fresh}, o.Policy):
 		return fmt.Errorf("there is no policy %q", o.Policy)
-	case o.MaxCost > 0 && len(b.agent.Unpriced()) > 0:
-		return fmt.Errorf("--max-cost cannot be kept, as there is no price for %s; under models: give it price: {input: N, output: N}, with 0 if it is free",
-			strings.Join(b.agent.Unpriced(), ", "))
+	case o.MaxCost+o.MoreCost > 0:
+		return b.checkPrices()
 	}
 	return nil
 }
@@ -156,15 +177,38 @@ func (b *Batch) open() (err error) {
 	reading := rows.Options{Sheet: b.options.Sheet, Encoding: b.options.Encoding, Need: b.agent.MissingInputs(nil)}
 	b.origin = cmp.Or(b.options.Rows, b.agent.Rows.Path)
 	switch {
+	case b.options.Count > 0:
+		b.origin = "--count"
+		b.source = rows.Count(b.origin, b.options.Count, reading)
 	case b.origin != "":
 		b.source, err = rows.Open(b.origin, reading)
 	case len(b.agent.Rows.List) > 0:
 		b.origin = cmp.Or(b.agent.File, b.agent.Name)
 		b.source = rows.FromAgent(b.origin, b.agent.Rows.List, reading)
 	default:
-		err = errors.New("there are no rows: name a file of them after the agent, or set rows: in the agent file")
+		err = errors.New("there are no rows: name a file of them after the agent, give --count N, or set rows: in the agent file")
 	}
 	return err
+}
+
+// checkColumns refuses rows that would all be paid for on the same text, or on an input's default by a slip.
+func (b *Batch) checkColumns() error {
+	if b.options.Count > 0 || len(b.summary.Columns) == 0 {
+		return nil
+	}
+	unseen := slices.DeleteFunc(slices.Clone(b.summary.Columns), func(column string) bool { return slices.Contains(b.view.keys, presets.InputKey(column)) })
+	for _, name := range b.agent.InputNames() {
+		_, given := b.options.Inputs[name]
+		if column := spelling.Nearest(name, unseen); column != "" && !given && !b.hasColumn(name) {
+			return fmt.Errorf("%s: no column is named %q, so every row would get that input's default, but one is named %q; "+
+				"rename it or, if the default is meant, give --input %s=VALUE", b.origin, name, column, name)
+		}
+	}
+	if !b.view.all && len(unseen) == len(b.summary.Columns) {
+		return fmt.Errorf("%s: the agent uses none of its columns, so every row would be the same; "+
+			"put one in the goal, as in [[input.%s]] or, for runs that are meant to be alike, use --count", b.origin, unseen[0])
+	}
+	return nil
 }
 
 // wanted is how many rows, from the top, this invocation works on.

@@ -43,18 +43,52 @@ func TestRowsResumedAloneKeepToTheCap(t *testing.T) {
 	}
 }
 
-func TestTheCapIsThatOfTheLastInvocation(t *testing.T) {
-	f := newFixture(t, "a")
-	run := f.pauseEachRow(1)[0]
+func TestTheCapStandsUntilItIsReplaced(t *testing.T) {
+	f := newFixture(t, strings.Fields("a b c d e f g h")...)
 	if _, err := f.try(t.Context(), batch.Options{MaxCost: math.Inf(1)}); err == nil {
 		t.Fatal("an endless cap was taken")
 	}
-	var notes string
-	f.run(batch.Options{OnNote: func(note string) { notes += note }})
-	result, err := new(batch.Resumer).Resume(t.Context(), f.engine, run, secondCall)
-	if f.must(err); result.Status != orchestrator.Done || !strings.Contains(notes, "cap of 1 is lifted") {
-		t.Fatalf("%+v, after %q", result, notes)
+	for _, step := range []struct {
+		options batch.Options
+		calls   int
+	}{{batch.Options{MaxCost: 2}, 2}, {batch.Options{}, 0}, {batch.Options{MoreCost: 3}, 3}, {batch.Options{}, 0}, {batch.Options{LiftCap: true}, 3}} {
+		if f.run(step.options); len(f.calls) != step.calls {
+			t.Fatalf("%+v asked %q, want %d calls", step.options, f.calls, step.calls)
+		}
+		f.asked()
 	}
+}
+
+func TestTheEngineHoldsARowToItsCap(t *testing.T) {
+	f := newFixture(t, "a")
+	run := f.pauseEachRow(1)[0]
+	f.asked()
+	result, err := f.engine.Resume(t.Context(), run, secondCall)
+	if f.must(err); !errors.Is(result.Halt, orchestrator.ErrBudget) || len(f.calls) > 0 {
+		t.Fatalf("%+v, after the calls %q", result, f.calls)
+	}
+}
+
+func TestCallsFromBeforeAPriceCountAtToday(t *testing.T) {
+	const price = ", price: {input: 0, output: 100000}"
+	f := newFixture(t, "a", "b", "c")
+	f.edit(price, "")
+	f.run(batch.Options{First: 2})
+	f.edit("max_output_tokens: 10", "max_output_tokens: 10"+price)
+	for range 2 {
+		if cost := f.run(batch.Options{}).AllUsage.Cost; cost != 3 {
+			t.Fatalf("three calls cost %v", cost)
+		}
+	}
+}
+
+func TestARowsOwnLimitIsNotReset(t *testing.T) {
+	f := newFixture(t, "a")
+	f.edit("max_attempts: 1", "validator: critic", "model: m\n", "model: m\nlimits: {cost: 1.5}\n")
+	f.run(batch.Options{})
+	f.edit("/old", "/new")
+	f.run(batch.Options{})
+	f.wantAsked("a")
 }
 
 func TestARowResumedBesideItsCappedBatchCallsNothing(t *testing.T) {

@@ -23,7 +23,7 @@ import (
 type ChangedError struct{ Done, Failed int }
 
 func (e *ChangedError) Error() string {
-	text := fmt.Sprintf("the agent's prompts, models, roles or inputs have changed since %d of these rows finished (%d done, %d failed). Nothing was run. Add one of:",
+	text := fmt.Sprintf("the agent's prompts, models, roles, skills, commands or inputs have changed since %d of these rows finished (%d done, %d failed). Nothing was run. Add one of:",
 		e.Done+e.Failed, e.Done, e.Failed)
 	text += "\n  --keep          keep their results, and use the changed agent for the other rows"
 	if e.Failed > 0 {
@@ -56,6 +56,12 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 	if j.storedRows == 0 {
 		notes.Fingerprint = j.fingerprint
 	} else if notes.Fingerprint != j.fingerprint {
+		if err := j.reinstate(ctx); err != nil {
+			return err
+		}
+		if j.storedRows, _, err = j.ledger.totals(ctx); err != nil {
+			return err
+		}
 		if err := j.refuseChanged(ctx); err != nil {
 			return err
 		}
@@ -64,10 +70,6 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 	if j.redo.any() {
 		notes.Redo = &j.redo
 	}
-	if notes.MaxCost > 0 && o.MaxCost == 0 {
-		o.OnNote(fmt.Sprintf("Without %s, the batch's earlier cap of %g is lifted.", maxCostFlag, notes.MaxCost))
-	}
-	notes.MaxCost = o.MaxCost
 	return j.ledger.save()
 }
 
@@ -121,7 +123,7 @@ func (j *job) actionFor(r *row) action {
 		return start
 	}
 	over := r.status().Over()
-	redone := r.position <= j.redo.Rows && r.stored.N <= j.redo.Newest && !r.stored.Live
+	redone := r.position <= j.redo.Rows && r.stored.N <= j.redo.Newest && !r.stored.Live && !r.fresh
 	switch {
 	case redone && (j.redo.Policy == Fresh || j.redo.RetryFailed && over && r.status() != orchestrator.Done):
 		return start
@@ -141,21 +143,29 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 		if err != nil {
 			return nil, false, err
 		}
-		options := orchestrator.ResumeOptions{Attendance: attendance}
-		if sameAgent(history.Agent, j.agent) {
-			result, err := j.runner.Resume(ctx, r.stored.ID, options)
+		options := orchestrator.ResumeOptions{Attendance: attendance, Limits: changedLimits(history.Agent.Limits, j.agent.Limits)}
+		if r.stored.Fingerprint == j.fingerprint && !r.stored.Live {
+			if !sameAgent(history.Agent, j.agent) { // so that a corrected address, key or price reaches it
+				err = j.engine.Reconfigure(ctx, r.stored.ID, j.agent)
+			}
+			if err == nil {
+				result, err = j.runner.Resume(ctx, r.stored.ID, options)
+			}
 			return result, false, err
 		}
-		// A stored run keeps its agent, so a corrected address or key reaches a row only in a new run.
+		// A changed prompt or model reaches a row only in a new run.
 		if r.stored.Live || irreplaceable(history) {
-			options.Limits, options.Wait = changedLimits(history.Agent.Limits, j.agent.Limits), 0
+			pinned = !sameAgent(history.Agent, j.agent)
+			if pinned {
+				options.Wait = 0
+			}
 			result, err := j.runner.Resume(ctx, r.stored.ID, options)
-			return result, true, err
+			return result, pinned, err
 		}
 	}
 	options := orchestrator.RunOptions{
 		Inputs: overlay(j.options.Inputs, r.inputs()), Attendance: attendance,
-		Row: orchestrator.Row{Batch: j.ledger.stored.ID, Key: r.key, Position: r.position},
+		Row: orchestrator.Row{Batch: j.ledger.stored.ID, Key: r.key, Position: r.position, Fingerprint: j.fingerprint},
 	}
 	if action != start {
 		options.Reuse = r.stored.ID

@@ -89,7 +89,9 @@ func (f *fixture) model(settings config.Model) (presets.Model, error) {
 		if reply.Text == "" && reply.ToolCalls == nil {
 			reply.Text = text
 		}
-		reply.Usage = &presets.Usage{Input: 100, Output: 10}
+		if err == nil {
+			reply.Usage = &presets.Usage{Input: 100, Output: 10}
+		}
 		return reply, err
 	}), nil
 }

@@ -12,8 +12,6 @@ const (
 	// One refusal may be about one row, as from a firewall that dislikes its text. So many with no
 	// success between them are about all.
 	maxRefusals = 3
-
-	maxCostFlag = "--max-cost"
 )
 
 // Judge tells a fault of one row from one that every row of a batch would meet. Its zero value is

@@ -1,16 +1,13 @@
 package batch
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 
-	"github.com/baton/baton/config"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
@@ -20,14 +17,24 @@ type ledger struct {
 	store  *journal.Store
 	stored journal.Batch
 	notes  notes
+	// anyDone reports, as of totals, that a row of the batch is done.
+	anyDone bool
 }
 
 // notes are what a batch remembers between invocations. Their JSON is a stored format.
 type notes struct {
 	// Fingerprint is that of every run in the batch, and empty once they may differ.
 	Fingerprint string `json:"fingerprint,omitempty"`
-	// MaxCost is that of the last invocation, for the rows that go on outside it.
-	MaxCost float64 `json:"max_cost,omitempty"`
+	// View is a digest of the inputs that the keys of its rows cover. It is empty in format 1.
+	View string `json:"view,omitempty"`
+	// File is where its agent last was, and Homes are the names that the batch has had since that was renamed.
+	File  string   `json:"file,omitempty"`
+	Homes []string `json:"homes,omitempty"`
+	// Outputs are, by path, the digests of the last two files that it wrote there.
+	Outputs map[string][2]string `json:"outputs,omitempty"`
+	orchestrator.Cap
+	// Priced is a digest of the models that had a price when the batch's cost was last brought up to date.
+	Priced string `json:"priced,omitempty"`
 	// Redo is set from the start of a redo until its end, so that it can go on after a stop.
 	Redo    *redo    `json:"redo,omitempty"`
 	Receipt *receipt `json:"receipt,omitempty"`
@@ -54,22 +61,6 @@ func (r redo) flags() string {
 		return "--" + string(r.Policy) + " --retry-failed"
 	}
 	return "--retry-failed"
-}
-
-// batchID names a batch after its agent file. Beside its store, that is by their relative places, so
-// that moving or renaming the project's folder does not make every row new.
-func batchID(agent *config.Agent, store string) string {
-	name := cmp.Or(realPath(agent.File), agent.Name)
-	if project := filepath.Dir(realPath(store)); agent.File != "" && store != "" {
-		if filepath.Base(project) == filepath.Dir(orchestrator.DefaultDB) {
-			project = filepath.Dir(project)
-		}
-		if relative, err := filepath.Rel(project, name); err == nil && filepath.IsLocal(relative) {
-			name = relative
-		}
-	}
-	digest := sha256.Sum256([]byte(name))
-	return hex.EncodeToString(digest[:6])
 }
 
 func claim(ctx context.Context, store *journal.Store, batch journal.Batch) (*ledger, error) {
@@ -109,8 +100,8 @@ func (l *ledger) release() error { return l.store.ReleaseBatch(l.withNotes()) }
 func (l *ledger) totals(ctx context.Context) (rows int, used orchestrator.Usage, err error) {
 	tallies, err := l.store.Tallies(ctx, l.stored.ID)
 	for _, tally := range tallies {
-		if used = add(used, tally.Usage, 1); !tally.Replaced {
-			rows += tally.Runs
+		if used = used.Plus(tally.Usage, 1); !tally.Replaced {
+			rows, l.anyDone = rows+tally.Runs, l.anyDone || tally.Status == string(orchestrator.Done)
 		}
 	}
 	return rows, used, err
@@ -124,10 +115,22 @@ func (l *ledger) newest(ctx context.Context) (int64, error) {
 	return runs[0].N, err
 }
 
-// add returns a + sign × b.
-func add(a, b orchestrator.Usage, sign int) orchestrator.Usage {
-	return orchestrator.Usage{
-		Calls: a.Calls + sign*b.Calls, Reused: a.Reused + sign*b.Reused, Cost: a.Cost + float64(sign)*b.Cost,
-		InputTokens: a.InputTokens + sign*b.InputTokens, OutputTokens: a.OutputTokens + sign*b.OutputTokens,
+// eachRun gives runs of the batch to work, several at once so that they share commits, and to see in turn.
+func (j *job) eachRun(ctx context.Context, filter journal.Filter, work func(journal.Run) error, see func(journal.Run)) error {
+	for {
+		runs, err := j.engine.Store().Runs(ctx, filter, 8*chunkRows)
+		if err != nil || len(runs) == 0 {
+			return err
+		}
+		var group errgroup.Group
+		group.SetLimit(chunkRows / 2)
+		for _, stored := range runs {
+			see(stored)
+			group.Go(func() error { return work(stored) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		filter.Before = runs[len(runs)-1].N
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/baton/baton/internal/outfile"
 )
 
 // output is where results go: a stream, or a draft that replaces a file at the end.
@@ -24,11 +26,11 @@ func openOutput(ctx context.Context, path string, stream io.Writer) (*output, er
 	} else if path == "" {
 		return &output{Writer: abandonable{ctx, stream}}, nil
 	}
-	draft, err := scratchFile(filepath.Dir(realPath(path)))
+	draft, err := scratchFile(filepath.Dir(outfile.RealPath(path)))
 	if err != nil {
 		return nil, fmt.Errorf("--out %s: cannot write in its folder: %w", path, errors.Unwrap(err))
 	}
-	return &output{Writer: draft, path: realPath(path), draft: draft}, nil
+	return &output{Writer: draft, path: outfile.RealPath(path), draft: draft}, nil
 }
 
 // abandonable gives a write up when its context ends, since a pipe that nobody reads must not keep an
@@ -95,49 +97,4 @@ func (o *output) close() {
 	if o.draft != nil {
 		_ = o.draft.Close() // it has been copied, or is not wanted
 	}
-}
-
-// realPath is a path made absolute, with its links followed as far as it exists.
-func realPath(path string) string {
-	if path == "" {
-		return ""
-	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	} else if folder, name := filepath.Split(path); folder != "" && name != "" {
-		path = filepath.Join(realPath(folder), name)
-	}
-	if !filepath.IsAbs(path) {
-		current, _ := os.Getwd() // without one, a relative path cannot be opened either
-		path = filepath.Join(realPath(current), path)
-	}
-	return path
-}
-
-// checkOut refuses an output that is no plain file, or that is one of the files in use, which are
-// given with what they hold.
-func checkOut(out string, inUse map[string]string) error {
-	if out == "" {
-		return nil
-	}
-	existing, err := os.Stat(out)
-	if err == nil && !existing.Mode().IsRegular() || os.IsPathSeparator(out[len(out)-1]) {
-		return fmt.Errorf("--out %s: name a file, not a folder, pipe or device; without --out, results go to stdout", out)
-	}
-	for path, content := range inUse {
-		if other, err := os.Stat(path); realPath(path) == realPath(out) || err == nil && os.SameFile(existing, other) {
-			return fmt.Errorf("--out %s: this file holds %s, and would be replaced; name another", out, content)
-		}
-	}
-	return nil
-}
-
-func storeFiles(path string) map[string]string {
-	files := map[string]string{}
-	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
-		if path != "" {
-			files[realPath(path)+suffix] = "the store"
-		}
-	}
-	return files
 }

@@ -2,11 +2,13 @@ package batch
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"time"
 
 	"github.com/baton/baton/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
 )
 
 // Projection scales the rows that were tried up to the whole batch.
@@ -21,33 +23,73 @@ type Projection struct {
 
 // sample sums up finished rows.
 type sample struct {
-	rows  int
+	sizes
 	usage orchestrator.Usage
 	took  time.Duration
+	// sized is set where a projection is wanted, since sizing every row of a whole batch takes time.
+	sized bool
 }
 
-func (s *sample) add(usage orchestrator.Usage, took time.Duration) {
-	s.rows, s.usage, s.took = s.rows+1, add(s.usage, usage, 1), s.took+took
+func (s *sample) add(r *row, result *orchestrator.Result, took time.Duration) {
+	if s.sized {
+		s.sizes.add(r)
+		s.usage, s.took = s.usage.Plus(result.Usage, 1), s.took+took
+	}
 }
 
-func (j *job) project(report *Report) *Projection {
+// scaled is the usage of all rows. Calls and replies grow with their number, and prompts with their size.
+func (j *job) scaled(s sample, all sizes) orchestrator.Usage {
+	s.usage = j.atFullPrice(s.usage)
+	factor := float64(all.rows) / float64(s.rows)
+	usage := orchestrator.Usage{}.Plus(s.usage, factor)
+	tried, err := j.estimate(s.sizes)
+	whole, other := j.estimate(all)
+	if cmp.Or(err, other) != nil || tried.InputTokens == 0 || s.usage.InputTokens == 0 {
+		return usage
+	}
+	// What longer rows add is in the prompts, at the price that the estimate puts on those.
+	moreTokens, moreCost := float64(whole.InputTokens)-factor*float64(tried.InputTokens), whole.Cost-factor*tried.Cost
+	calibration := float64(s.usage.InputTokens) / float64(tried.InputTokens)
+	usage.InputTokens += int(math.Round(calibration * moreTokens))
+	usage.Cost = max(0, usage.Cost+calibration*moreCost)
+	return usage
+}
+
+// atFullPrice is what rows would take today that have nothing to reuse. A price can be changed only where
+// all tokens are of one model.
+func (j *job) atFullPrice(u orchestrator.Usage) orchestrator.Usage {
+	if u.Calls > 0 {
+		u = u.Plus(u, float64(u.Reused)/float64(u.Calls))
+		u.Reused = 0
+	}
+	if models := j.agent.ModelsInUse(); len(models) == 1 {
+		u.Cost = j.agent.Models[models[0]].Cost(presets.Usage{Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens})
+	}
+	return u
+}
+
+func (j *job) project(ctx context.Context) *Projection {
 	s := j.meter.sample
-	if s.rows == 0 {
+	all, err := j.sizeRows(ctx, j.summary.Count)
+	if s.rows == 0 || err != nil {
 		return nil
 	}
-	factor := float64(report.Total) / float64(s.rows)
-	scale := func(n int) int { return int(math.Round(float64(n) * factor)) }
-	p := &Projection{From: s.rows, Unpriced: j.agent.Unpriced(), Usage: orchestrator.Usage{
-		Calls: scale(s.usage.Calls), Reused: scale(s.usage.Reused), Cost: s.usage.Cost * factor,
-		InputTokens: scale(s.usage.InputTokens), OutputTokens: scale(s.usage.OutputTokens),
-	}}
+	factor := float64(all.rows) / float64(s.rows)
+	p := &Projection{From: s.rows, Unpriced: j.agent.Unpriced(), Usage: j.scaled(s, all)}
 	bound := func(name string, minutes float64, limit int) {
 		if needed := time.Duration(minutes / float64(max(limit, 1)) * float64(time.Minute)); limit > 0 && needed >= p.Time {
 			p.Time, p.Bound = needed, name
 		}
 	}
-	// A row's time includes its wait for a model's own concurrency, which therefore needs no bound.
-	bound("--concurrency", s.took.Minutes()*factor, min(j.options.Concurrency, report.Total))
+	bound("--concurrency", s.took.Minutes()*factor, min(j.options.Concurrency, all.rows))
+	// Where a model lets fewer calls through than rows were tried at once, the trial's own pace is the most.
+	if most := j.capacity(func(m config.Model) int { return m.Concurrency }); most < j.options.Concurrency {
+		busy := s.took
+		if ran := j.meter.span; ran.rows > most {
+			busy = ran.took * time.Duration(most*s.rows) / time.Duration(ran.rows)
+		}
+		bound("the model's concurrency", busy.Minutes()*factor, most)
+	}
 	bound("requests_per_minute", float64(p.Usage.Calls), j.capacity(func(m config.Model) int { return m.RequestsPerMinute }))
 	bound("tokens_per_minute", float64(p.Usage.InputTokens+p.Usage.OutputTokens), j.capacity(func(m config.Model) int { return m.TokensPerMinute }))
 	p.Bound = cmp.Or(p.Bound, "--concurrency")

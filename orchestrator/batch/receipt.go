@@ -5,9 +5,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"io/fs"
 	"os"
 	"runtime/debug"
 
+	"github.com/baton/baton/internal/outfile"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/orchestrator/runtype"
 )
@@ -21,11 +23,14 @@ type receipt struct {
 	Notes    map[runtype.NoteKind]int `json:"notes,omitempty"`
 }
 
-// stamp changes with a row's place, its run, and anything that happens in that run.
-func stamp(position int, result *orchestrator.Result) uint64 {
+// stamp changes with a row's place and columns, its run, and anything that happens in that run.
+func stamp(r *row, result *orchestrator.Result) uint64 {
 	var numbers []byte
-	for _, n := range [...]int64{int64(position), int64(result.Seq)} {
+	for _, n := range [...]int64{int64(r.position), int64(result.Seq)} {
 		numbers = binary.AppendVarint(numbers, n)
+	}
+	for i, name := range r.Names {
+		numbers = append(append(binary.AppendUvarint(append(numbers, name...), uint64(len(r.Values[i]))), r.Values[i]...), 0)
 	}
 	hash := fnv.New64a()
 	hash.Write(append(append(numbers, result.Run...), result.Status...))
@@ -39,7 +44,11 @@ func (b *Batch) describeOut() string {
 	if err != nil || !known {
 		return ""
 	}
-	return fmt.Sprintf("%q %d %d %s %q", realPath(b.options.Out), file.Size(), file.ModTime().UnixNano(), build.Main.Version, b.format.header())
+	return fmt.Sprintf("%s%s %q", describeFile(outfile.RealPath(b.options.Out), file), build.Main.Version, b.format.header())
+}
+
+func describeFile(path string, file fs.FileInfo) string {
+	return fmt.Sprintf("%q %d %d ", path, file.Size(), file.ModTime().UnixNano())
 }
 
 // upToDate returns the report of a batch that has nothing to do and nothing new to write, or else nil.

@@ -40,6 +40,8 @@ type Report struct {
 	// Due counts the kept rows that were to run again, and Pinned the paused ones that keep an earlier
 	// agent, since a new run would lose a person's part in them or repeat what their tools did.
 	Due, Pinned int
+	// Earlier counts the rows that finished under such an agent in this invocation.
+	Earlier int
 	// Causes groups the failed and paused rows, the largest group first.
 	Causes []Cause
 	// Notes counts the rows that have a note, by its kind.
@@ -84,6 +86,10 @@ type meter struct {
 	firstStart time.Time // of a run
 	settledAt  int       // firstStart
 	sample     sample
+	span       struct { // of the rows that this invocation ran
+		rows int
+		took time.Duration
+	}
 }
 
 // Progress may be called at any time, from any goroutine.
@@ -109,7 +115,8 @@ func (m *meter) begin(total, wanted int, cost float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.Report = Report{Progress: Progress{Total: total, Wanted: wanted, Cost: cost}, Notes: map[runtype.NoteKind]int{}}
-	m.causes, m.began, m.firstStart, m.sample, m.stamps = map[[2]string]*Cause{}, time.Now(), time.Time{}, sample{}, 0
+	m.causes, m.began, m.firstStart, m.sample, m.stamps = map[[2]string]*Cause{}, time.Now(), time.Time{}, sample{sized: wanted < total}, 0
+	m.span.rows = 0
 }
 
 func (m *meter) started() time.Time {
@@ -136,10 +143,31 @@ func (m *meter) kept(r *row, due bool) {
 		return
 	}
 	m.count(r, r.kept.Result, r.kept.Updated.Sub(r.kept.Started))
-	if r.kept.Status.Over() {
+	if r.kept.Status.Over() && !r.fresh {
 		if m.Kept++; due {
 			m.Due++
 		}
+	}
+}
+
+// parked counts a row that waits for a person as paused, until unparked.
+func (m *meter) parked(r *row, result *orchestrator.Result) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.Running, m.Paused = m.Running-1, m.Paused+1
+	m.addCost(r, result)
+}
+
+// unparked takes such a row back.
+func (m *meter) unparked() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.Paused--
+}
+
+func (m *meter) addCost(r *row, result *orchestrator.Result) {
+	if m.Cost += result.Usage.Cost; r.stored != nil && r.stored.ID == result.Run {
+		m.Cost -= r.stored.Cost
 	}
 }
 
@@ -147,18 +175,19 @@ func (m *meter) ran(r *row, o *outcome, took time.Duration, pinned bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.count(r, o.Result, took)
-	m.CutCells, m.Cost = m.CutCells+o.cut, m.Cost+o.Usage.Cost
-	if r.stored != nil && r.stored.ID == o.Run {
-		m.Cost -= r.stored.Cost
-	}
+	m.CutCells += o.cut
+	m.span.rows, m.span.took = m.span.rows+1, time.Since(m.firstStart)
+	m.addCost(r, o.Result)
 	if pinned && o.Stop.Err() != nil {
 		m.Pinned++
+	} else if pinned && o.Status.Over() {
+		m.Earlier++
 	}
 }
 
 func (m *meter) count(r *row, result *orchestrator.Result, took time.Duration) {
-	if m.stamps += stamp(r.position, result); result.Status.Over() {
-		m.sample.add(result.Usage, took)
+	if m.stamps += stamp(r, result); result.Status.Over() && !r.repeats {
+		m.sample.add(r, result, took)
 	}
 	m.countNotes(result.Notes)
 	switch {

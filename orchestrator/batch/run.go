@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/outfile"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -19,6 +22,10 @@ type job struct {
 	runner      Runner
 	ledger      *ledger
 	fingerprint string
+	keyed       view   // what the keys of rows cover
+	bare        string // the fingerprint without the agent's scripts
+	replaces    string // the digest of the file at Out
+	shared      sharing
 	redo        redo
 	storedRows  int // that had a run at the start, from any source
 	purse       orchestrator.Purse
@@ -50,15 +57,8 @@ func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, 
 
 // RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.
 func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner Runner) (report *Report, err error) {
-	j, store := &job{Batch: b, engine: engine, runner: runner}, engine.Path()
-	if err := checkOut(b.options.Out, storeFiles(store)); err != nil {
-		return nil, err
-	}
-	if j.fingerprint, err = engine.Fingerprint(b.agent); err != nil {
-		return nil, err
-	}
-	j.ledger, err = claim(ctx, engine.Store(), journal.Batch{ID: batchID(b.agent, store), Name: b.agent.Name, Source: b.origin, Total: b.summary.Count})
-	if err != nil {
+	j := &job{Batch: b, engine: engine, runner: runner}
+	if err := j.claim(ctx); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, j.ledger.release()) }()
@@ -70,8 +70,17 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner R
 		return nil, err
 	}
 	defer out.close()
+	if err := j.rekey(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.recount(ctx); err != nil {
+		return nil, err
+	}
 	var before orchestrator.Usage
 	if j.storedRows, before, err = j.ledger.totals(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.settleCap(before.Cost); err != nil {
 		return nil, err
 	}
 	if err := j.settleRedo(ctx); err != nil {
@@ -80,21 +89,51 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner R
 	if report := j.upToDate(ctx, before); report != nil {
 		return report, nil
 	}
-	if b.options.MaxCost > 0 {
-		j.purse = orchestrator.NewPurse(b.options.MaxCost, before.Cost, maxCostFlag)
-	}
 	b.meter.begin(b.summary.Count, b.wanted(), before.Cost)
 	j.order = newOrder(out, b.format.header(), b.summary.Count)
 	defer j.order.close()
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	j.throttle = newThrottle(running, cancel, b.options.Concurrency)
+	j.throttle.watchesStart = !b.options.KeepGoing && (!j.ledger.anyDone || j.ledger.notes.Fingerprint != j.fingerprint)
 	return j.conclude(ctx, out, before, j.work(reading, running))
+}
+
+// claim finds the agent's batch and takes it, unless Out holds what would be lost.
+func (j *job) claim(ctx context.Context) error {
+	store, home := j.engine.Store(), homeOf(j.agent, j.engine.Path())
+	all, err := storedBatches(ctx, store)
+	if err = cmp.Or(err, outfile.Check("--out", j.options.Out, outfile.StoreFiles(j.engine.Path())), j.identify()); err != nil {
+		return err
+	}
+	if j.replaces, err = j.vetOut(all); err != nil {
+		return err
+	}
+	id, err := j.findBatch(ctx, all, home)
+	if err != nil {
+		return err
+	}
+	if j.ledger, err = claim(ctx, store, journal.Batch{ID: id, Name: j.agent.Name, Source: j.origin, Total: j.summary.Count}); err != nil {
+		return err
+	}
+	notes := &j.ledger.notes
+	if notes.File = j.agent.File; id != home && !slices.Contains(notes.Homes, home) {
+		notes.Homes = append(notes.Homes, home)
+	}
+	j.keepOutput(j.replaces)
+	return nil
 }
 
 // work takes every row to the output, by way of a run if it needs one. Its error means that the
 // output lacks rows that the store has.
 func (j *job) work(reading, running context.Context) error {
+	if err := j.workThrough(reading, running); err != nil {
+		return err
+	}
+	return j.revisit(reading, running)
+}
+
+func (j *job) workThrough(reading, running context.Context) error {
 	// Workers outlive their rows, since a new goroutine would have to grow its stack again.
 	var workers sync.WaitGroup
 	idle := make(chan row)
@@ -104,19 +143,23 @@ func (j *job) work(reading, running context.Context) error {
 	for chunk, err := range j.scan(reading, func(r *row) error { return j.keepIfSettled(reading, r) }) {
 		for i := 0; i < len(chunk) && err == nil; i++ {
 			r := chunk[i]
-			if r.stored != nil {
+			if r.repeats {
+				err = j.share(reading, r)
+				continue
+			} else if r.stored != nil {
 				unseen--
 			}
 			if j.actionFor(&r) == leave || !j.throttle.enter(j.order.flush) {
 				err = j.pass(reading, &r)
 				continue
 			}
+			j.shared.open(r.key, j.options.Dedup)
 			select {
 			case idle <- r:
 			default:
 				workers.Go(func() {
 					for r, more := r, true; more; r, more = <-idle {
-						j.runRow(running, r)
+						j.runRow(running, r, true)
 					}
 				})
 			}
@@ -125,7 +168,7 @@ func (j *job) work(reading, running context.Context) error {
 			j.throttle.halt(err)
 			return err
 		}
-		if unseen == 0 && len(chunk) > 0 && (j.throttle.cause() != nil || chunk[len(chunk)-1].position >= j.wanted()) {
+		if unseen == 0 && !j.options.Dedup && len(chunk) > 0 && (j.throttle.cause() != nil || chunk[len(chunk)-1].position >= j.wanted()) {
 			break
 		}
 	}
@@ -144,6 +187,21 @@ func (j *job) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
 	if err != nil {
 		return nil, fmt.Errorf("row %d: %w", r.position, err)
 	}
+	return j.encode(r, result)
+}
+
+// encode gives a result the columns that its row has now. A row that shares a run has cost nothing.
+func (j *job) encode(r *row, result *orchestrator.Result) (*outcome, error) {
+	if r.stored != nil {
+		maps.DeleteFunc(result.Inputs, func(name, _ string) bool {
+			_, isDefault := j.agent.Inputs[name]
+			return !isDefault && !j.keyed.sees(name)
+		})
+		result.Inputs = overlay(result.Inputs, r.inputs())
+	}
+	if r.repeats {
+		result.Usage = orchestrator.Usage{}
+	}
 	return j.format.encode(r, result)
 }
 
@@ -161,7 +219,8 @@ func (j *job) pass(ctx context.Context, r *row) (err error) {
 	return j.order.put(r.position, r.kept.text)
 }
 
-func (j *job) runRow(ctx context.Context, r row) {
+// runRow works on a row that has a slot. With mayPark, one that waits for a person is revisited at the end.
+func (j *job) runRow(ctx context.Context, r row, mayPark bool) {
 	defer j.throttle.leave()
 	began := j.meter.started()
 	result, pinned, err := j.attempt(ctx, &r, orchestrator.Attendance{Wait: j.options.Wait, Purse: j.purse, OnEvent: j.throttle.scout()})
@@ -170,16 +229,21 @@ func (j *job) runRow(ctx context.Context, r row) {
 	}
 	if result == nil {
 		j.meter.ended()
-		j.order.fail(j.pass(context.WithoutCancel(ctx), &r))
+		j.order.fail(cmp.Or(j.pass(context.WithoutCancel(ctx), &r), j.passSharers(ctx, r.key)))
 		return
 	}
 	j.throttle.review(result, began, pinned)
-	o, err := j.format.encode(&r, result)
+	if mayPark && len(result.Questions) > 0 {
+		j.meter.parked(&r, result)
+		j.shared.park(r, result.Seq)
+		return
+	}
+	o, err := j.encode(&r, result)
 	if j.meter.ended(); err == nil {
 		j.meter.ran(&r, o, time.Since(began), pinned)
 		err = j.order.put(r.position, o.text)
 	}
-	j.order.fail(err)
+	j.order.fail(cmp.Or(err, j.passSharers(ctx, r.key)))
 	if err := j.order.flush(); err != nil {
 		j.throttle.halt(err)
 	}
@@ -190,12 +254,13 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 	incomplete = cmp.Or(incomplete, j.order.flush())
 	report := j.meter.report()
 	report.Pause = j.throttle.cause()
-	if errors.Is(report.Pause, orchestrator.ErrInterrupted) && incomplete == nil && report.Complete() {
+	if errors.Is(report.Pause, orchestrator.ErrInterrupted) && incomplete == nil && report.Complete() ||
+		errors.Is(report.Pause, ErrAllAlike) && report.Settled() == report.Wanted {
 		report.Pause = nil
 	}
 	var unpublished, unread error
 	if j.order.written > 0 && (incomplete == nil || !out.exists()) {
-		if unpublished = out.publish(); unpublished == nil {
+		if unpublished = j.publish(out); unpublished == nil {
 			report.Written = j.order.written
 		}
 	}
@@ -206,9 +271,9 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 		incomplete = nil
 	}
 	_, report.AllUsage, unread = j.ledger.totals(context.WithoutCancel(ctx))
-	report.Usage = add(report.AllUsage, before, -1)
+	report.Usage = report.AllUsage.Plus(before, -1)
 	if j.wanted() < j.summary.Count {
-		report.Projection = j.project(report)
+		report.Projection = j.project(context.WithoutCancel(ctx))
 	}
 	covered := report.Pause == nil && j.wanted() >= min(j.redo.Rows, j.summary.Count)
 	// The same --fresh again must not throw away the rows that only wait for a person.

@@ -143,7 +143,7 @@ func TestOutIsWrittenAgainOnlyIfItWouldDiffer(t *testing.T) {
 	options := batch.Options{Out: f.path("out.csv")}
 	for _, change := range []func(){
 		func() {},
-		func() { f.write("out.csv", "overwritten") },
+		func() { f.write("out.csv", "") },
 		func() { f.must(os.Remove(options.Out)) },
 		func() { f.write("rows.csv", "topic\nb\na") },
 		func() { f.write("rows.csv", "Topic\nb\na") },

@@ -2,19 +2,12 @@ package batch
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/binary"
 	"iter"
 	"runtime"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator/batch/rows"
-	"github.com/baton/baton/presets"
 )
 
 // row is a row of the source, with what the store knows of it.
@@ -22,6 +15,8 @@ type row struct {
 	rows.Row
 	position int // from 1
 	key      string
+	fresh    bool         // its stored run is this invocation's work
+	repeats  bool         // it shares the run of an earlier row
 	stored   *journal.Run // nil if it has never been started
 	kept     *outcome     // set when the stored run stands as it is
 }
@@ -32,40 +27,6 @@ func (r *row) inputs() map[string]string {
 		inputs[name] = r.Values[i]
 	}
 	return inputs
-}
-
-// keyer gives each row its key: a digest of its content, whatever the order and letter case of its
-// columns, and how often that content has come before. Keys are a stored format.
-type keyer struct {
-	seen    map[[8]byte]uint32 // rows that share these bytes by chance only share a count
-	names   []string
-	columns []column // of names, sorted
-	content []byte
-}
-
-type column struct {
-	key string
-	at  int
-}
-
-func (k *keyer) key(r rows.Row) string {
-	if !slices.Equal(r.Names, k.names) {
-		k.names, k.columns = r.Names, k.columns[:0]
-		for at, name := range r.Names {
-			k.columns = append(k.columns, column{presets.InputKey(name), at})
-		}
-		slices.SortFunc(k.columns, func(a, b column) int { return strings.Compare(a.key, b.key) })
-	}
-	k.content = k.content[:0]
-	for _, c := range k.columns {
-		for _, text := range [...]string{c.key, r.Values[c.at]} {
-			k.content = append(binary.AppendUvarint(k.content, uint64(len(text))), text...)
-		}
-	}
-	digest := sha256.Sum256(k.content)
-	short := [8]byte(digest[:])
-	k.seen[short]++
-	return base64.RawURLEncoding.EncodeToString(digest[:15]) + "." + strconv.Itoa(int(k.seen[short]))
 }
 
 // A chunk is looked up in one query.
@@ -91,7 +52,7 @@ func (j *job) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]ro
 		ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 16))
 		working.Go(func() {
 			defer close(ahead)
-			for c := range j.chunks() {
+			for c := range j.chunks(j.keyed) {
 				working.Go(func() {
 					defer close(c.ready)
 					if c.err == nil {
@@ -116,17 +77,27 @@ func (j *job) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]ro
 	}
 }
 
-func (b *Batch) chunks() iter.Seq[*chunk] {
+func (b *Batch) chunks(keyed view) iter.Seq[*chunk] {
 	return func(yield func(*chunk) bool) {
-		keys := keyer{seen: make(map[[8]byte]uint32, b.summary.Count)}
+		keys := keyer{view: keyed, seen: make(map[[8]byte]uint32, b.summary.Count)}
 		c, size, position := &chunk{ready: make(chan struct{})}, 0, 0
 		for r, err := range b.source.All() {
 			if position++; err != nil {
 				c.err = err
 				break
 			}
-			c.rows = append(c.rows, row{Row: r, position: position, key: keys.key(r)})
-			if size += len(keys.content); len(c.rows) == chunkRows || size >= chunkBytes {
+			content := keys.digest(r.Names, r.Values)
+			occurrence := keys.count(content)
+			next := row{Row: r, position: position, repeats: b.options.Dedup && occurrence > 1}
+			if next.repeats {
+				occurrence = 1
+			}
+			next.key = rowKey(content, occurrence)
+			c.rows = append(c.rows, next)
+			for _, value := range r.Values {
+				size += len(value)
+			}
+			if len(c.rows) == chunkRows || size >= chunkBytes {
 				if !yield(c) {
 					return
 				}
@@ -141,15 +112,29 @@ func (j *job) lookUp(ctx context.Context, chunk []row, prepare func(*row) error)
 	if j.storedRows == 0 {
 		return nil
 	}
-	keys, byKey := make([]string, len(chunk)), make(map[string]*row, len(chunk))
+	keys := make([]string, len(chunk))
 	for i := range chunk {
-		keys[i], byKey[chunk[i].key] = chunk[i].key, &chunk[i]
+		keys[i] = chunk[i].key
 	}
 	runs, err := j.engine.Store().Rows(ctx, j.ledger.stored.ID, keys)
-	for i := 0; i < len(runs) && err == nil; i++ {
-		r := byKey[runs[i].Row]
-		r.stored = &runs[i]
-		err = prepare(r)
+	byKey := make(map[string]*journal.Run, len(runs))
+	for i := range runs {
+		byKey[runs[i].Row] = &runs[i]
+	}
+	for i := 0; i < len(chunk) && err == nil; i++ {
+		if r := &chunk[i]; byKey[r.key] != nil {
+			r.stored = byKey[r.key]
+			err = prepare(r)
+		}
+	}
+	return err
+}
+
+// refresh reads a row's run again, which may have changed since its chunk was looked up.
+func (j *job) refresh(ctx context.Context, r *row) error {
+	runs, err := j.engine.Store().Rows(ctx, j.ledger.stored.ID, []string{r.key})
+	if r.kept = nil; len(runs) > 0 {
+		r.stored = &runs[0]
 	}
 	return err
 }

@@ -28,13 +28,13 @@ func newTable(separator byte, inputs []string, typed *config.Output) *table {
 	for at, name := range inputs {
 		t.inputAt[presets.InputKey(name)] = at
 	}
-	own := []string{"status", "answer", "error", "run"}
+	own := []string{"status", "answer", "error", "run", "model"}
 	added := slices.Clone(own[:2])
 	if typed != nil {
 		t.fields = typed.Fields
 	}
 	for _, field := range t.fields {
-		if slices.Contains(own, presets.InputKey(field)) {
+		if slices.Contains(own[:4], presets.InputKey(field)) {
 			field = "output_" + field
 		}
 		added = append(added, field)
@@ -68,7 +68,7 @@ func (t *table) encode(r *row, result *orchestrator.Result) (*outcome, error) {
 	for _, field := range t.fields {
 		cells = append(cells, plain(values[field]))
 	}
-	cells = append(cells, result.Error, result.Run)
+	cells = append(cells, result.Error, result.Run, result.Model)
 	o := &outcome{Result: result}
 	for i, cell := range cells {
 		if short, cut := fit(cell, result.Run); cut {

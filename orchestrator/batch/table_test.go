@@ -40,8 +40,8 @@ func TestColumns(t *testing.T) {
 	}
 	got, err := csv.NewReader(bytes.NewReader(append(sheet.header(), o.text...))).ReadAll()
 	want := [][]string{
-		{"\uFEFFStatus", "baton_status", "tags", "'=x", "baton_baton_status", "answer", "baton_tags", "output_error", "n", "none", "error", "run"},
-		{"open", "", "t", "", "done", "a", `["x"]`, "'=e", "12345678901234567890", "", "", "r"},
+		{"\uFEFFStatus", "baton_status", "tags", "'=x", "baton_baton_status", "answer", "baton_tags", "output_error", "n", "none", "error", "run", "model"},
+		{"open", "", "t", "", "done", "a", `["x"]`, "'=e", "12345678901234567890", "", "", "r", ""},
 	}
 	if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("%q, %v", got, err)
@@ -77,10 +77,15 @@ func TestOrderHoldsLittleInMemory(t *testing.T) {
 
 // A change here would make every stored row new.
 func TestKeysAreStable(t *testing.T) {
-	keys := keyer{seen: map[[8]byte]uint32{}}
+	keys := keyer{view: view{all: true}, seen: map[[8]byte]uint32{}}
 	for i, r := range []rows.Row{{Names: []string{"id", "Topic"}, Values: []string{"1", "a"}}, {Names: []string{"topic", "ID"}, Values: []string{"a", "1"}}} {
-		if got, want := keys.key(r), fmt.Sprint("8iwUIsJ4TKxMp0hIrNnK.", i+1); got != want {
+		if got, want := keyOf(&keys, r), fmt.Sprint("8iwUIsJ4TKxMp0hIrNnK.", i+1); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+func keyOf(keys *keyer, r rows.Row) string {
+	c := keys.digest(r.Names, r.Values)
+	return rowKey(c, keys.count(c))
 }

@@ -2,6 +2,8 @@ package batch
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,9 +30,13 @@ type throttle struct {
 	shut     context.CancelFunc
 
 	judge Judge
+	// watchesStart pauses the batch if its first rows all go wrong alike.
+	watchesStart bool
 
 	mutex sync.Mutex
 	pause error
+	alike int    // rows that have ended so far, while all did for one cause; else -1
+	group string // of that cause
 }
 
 func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
@@ -84,12 +90,34 @@ func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned b
 	if stop.Err() == nil {
 		t.widen()
 	}
+	if t.watchesStart && stop.Err() == nil && t.allAlike(result) {
+		t.halt(fmt.Errorf("%w: %s. To go on with the other rows as it is, add --keep-going", ErrAllAlike, strings.TrimRight(result.Cause, ". ")))
+	}
 	if pinned && !stop.Is(runtype.StopBudget) || !t.judge.PausesAll(result, began) {
 		return
 	}
 	if t.halt(stop.Err()); stop.Fault.Passing() {
 		t.stopRows() // or each would sit out a Wait of its own
 	}
+}
+
+// firstRows is how many rows must go wrong alike, with none going well, for the batch to pause.
+const firstRows = 10
+
+// ErrAllAlike pauses a batch whose first rows all failed or stalled for one cause.
+var ErrAllAlike = fmt.Errorf("the first %d rows all failed or stalled for one cause", firstRows)
+
+func (t *throttle) allAlike(result *orchestrator.Result) bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	stop := result.Stop
+	wrong := result.Status == orchestrator.Failed || stop.Is(runtype.StopPerson) && stop.Limit != ""
+	if t.alike < 0 || !wrong || t.alike > 0 && stop.Group != t.group {
+		t.alike = -1
+		return false
+	}
+	t.alike, t.group = t.alike+1, stop.Group
+	return t.alike == firstRows
 }
 
 // halt starts no more rows. Those under way go on, since their calls are being paid for.

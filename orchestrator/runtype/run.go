@@ -2,7 +2,10 @@
 // Package orchestrator has each under the same name. Their JSON is a stored format.
 package runtype
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Status is where a run stands.
 type Status string
@@ -19,13 +22,29 @@ const (
 // Over reports whether the run has ended. An edit can still reopen it.
 func (s Status) Over() bool { return s == Done || s == Failed || s == Cancelled }
 
-// Usage sums up the replies of a run, or of many. Reused replies count nowhere else.
+// Usage sums up the calls of a run, or of many. Reused replies count nowhere else.
 type Usage struct {
-	Calls        int     `json:"calls"`
-	Reused       int     `json:"reused"`
-	InputTokens  int     `json:"input_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	Cost         float64 `json:"cost"`
+	Calls  int `json:"calls"` // that gave a reply
+	Reused int `json:"reused"`
+	// Lost counts the calls that may be billed and gave no usable reply. The tokens and the cost include them.
+	Lost         int `json:"lost,omitempty"`
+	InputTokens  int `json:"input_tokens"` // those of the cache included
+	OutputTokens int `json:"output_tokens"`
+
+	CacheReadTokens  int     `json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens int     `json:"cache_write_tokens,omitempty"`
+	Cost             float64 `json:"cost"`
+}
+
+// Plus returns u + factor × other, with the counts rounded.
+func (u Usage) Plus(other Usage, factor float64) Usage {
+	scaled := func(n int) int { return int(math.Round(factor * float64(n))) }
+	return Usage{
+		Calls: u.Calls + scaled(other.Calls), Reused: u.Reused + scaled(other.Reused), Lost: u.Lost + scaled(other.Lost),
+		InputTokens: u.InputTokens + scaled(other.InputTokens), OutputTokens: u.OutputTokens + scaled(other.OutputTokens),
+		CacheReadTokens: u.CacheReadTokens + scaled(other.CacheReadTokens), CacheWriteTokens: u.CacheWriteTokens + scaled(other.CacheWriteTokens),
+		Cost: u.Cost + factor*other.Cost,
+	}
 }
 
 // Exchange is one ask of a chat, and its answer if it got one.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/config"
+	"github.com/baton/baton/presets"
 )
 
 // Options configure a Box.
@@ -104,6 +105,23 @@ func (b *Box) For(ctx context.Context, agent *config.Agent, preset string, works
 		}
 	}
 	return tools, nil
+}
+
+// DeclaredBytes is the size of the descriptions of a preset's tools, but for those that only an MCP server or
+// a Go program could give. It starts nothing.
+func DeclaredBytes(agent *config.Agent, preset string) int {
+	local, settings := *agent, agent.Presets[preset]
+	settings.Tools = slices.DeleteFunc(slices.Clone(settings.Tools), func(name string) bool {
+		declared, ok := agent.Tools[name]
+		return ok && len(declared.Command) == 0
+	})
+	local.Presets = map[string]config.Preset{preset: settings}
+	offered, _ := (&Box{}).For(context.Background(), &local, preset, "") // only those left out can fail
+	var request presets.Request
+	for _, tool := range offered {
+		request.Tools = append(request.Tools, tool.Tool)
+	}
+	return request.Bytes()
 }
 
 func notRegistered(name string) error {

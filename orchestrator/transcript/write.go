@@ -92,7 +92,7 @@ func fromHistory(history *orchestrator.History, agentPath string) (*file, error)
 	state := rules.New(compiled)
 	state.SkipPrompts = true
 	for _, rec := range history.Records {
-		if rec.Kind != record.Started && rec.Kind != record.Submitted {
+		if rec.Kind != record.Started && rec.Kind != record.Submitted && !rec.OnlyCounts() {
 			call, _ := state.CallFor(rec.Task)
 			f.Turns = append(f.Turns, turnOf(rec.Input, call))
 		}

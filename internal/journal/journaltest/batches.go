@@ -103,3 +103,26 @@ func pruning(s *suite) {
 	_, err := store.Agent(s.Context(), "unused")
 	s.fails(err, journal.ErrNotFound)
 }
+
+func placedAndReinstated(s *suite) {
+	store := s.open()
+	for _, run := range [][3]string{{"a1", "a", "first"}, {"a2", "a", "second"}, {"b2", "b", "second"}} {
+		s.create(store, journal.Identity{ID: run[0], Batch: "b", Row: run[1], Fingerprint: run[2]}, costing(commit("done", "1"), 1))
+	}
+	s.ok(store.Place([]journal.Placing{
+		{N: s.run(store, "a1").N, Row: "b", Fingerprint: "first"},
+		{N: s.run(store, "a2").N, Row: "b", Fingerprint: "second"},
+		{N: s.run(store, "b2").N, Row: "a", Fingerprint: "second"},
+	}))
+	s.equal(s.ids(store.Rows(s.Context(), "b", []string{"b"})), []string{"a2"})
+	s.ok(store.Reinstate(s.Context(), "b", "first", "failed"))
+	s.equal(s.run(store, "a1").Replaced, true)
+	s.ok(store.Reinstate(s.Context(), "b", "first", "done"))
+	s.equal(s.ids(store.Rows(s.Context(), "b", []string{"b"})), []string{"a1"})
+	for _, tally := range s.tallies(store, "b") {
+		s.equal(tally.Runs, map[bool]int{true: 1, false: 2}[tally.Replaced])
+	}
+	samples, err := store.Samples(s.Context(), "b")
+	s.ok(err)
+	s.equal(samples, []string{"a1"})
+}

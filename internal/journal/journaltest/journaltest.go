@@ -31,6 +31,7 @@ func Run(t *testing.T, fresh func(*testing.T) Opener) {
 		"the inbox":                           inbox,
 		"one process has a batch":             batchOwner,
 		"a row's new run replaces the old":    replacedRows,
+		"runs change rows and come back":      placedAndReinstated,
 		"tallies hold under many writers":     talliesUnderContention,
 		"pruning spares what is unfinished":   pruning,
 	} {

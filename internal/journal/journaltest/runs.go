@@ -20,7 +20,7 @@ func recordsComeBack(s *suite) {
 	last := commit("failed", records[1:]...)
 	last.Summary = journal.Summary{
 		Status: "failed", Stop: runtype.Stop{Kind: runtype.StopTask, Task: 3, Limit: runtype.LimitAttempts, Detail: "why 🙂", Group: "why"}, Tasks: 5, OpenTasks: 4, Questions: 6,
-		Usage: runtype.Usage{Calls: 1, Reused: 2, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.1234567890123},
+		Usage: runtype.Usage{Calls: 1, Reused: 2, Lost: 4, CacheReadTokens: 5, CacheWriteTokens: 6, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.1234567890123},
 	}
 	s.ok(lease.Append(last))
 	s.ok(store.Close())

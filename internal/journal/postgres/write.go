@@ -56,27 +56,27 @@ func (db *DB) Exclude(tx *sql.Tx) error {
 }
 
 // addToTallies adds the runs in "tallied" to their batches' sums.
-const addToTallies = `INSERT INTO tallies (batch, status, kind, replaced, runs, calls, reused, input_tokens, output_tokens, cost)
-	SELECT batch, status, kind, replaced, count(*), sum(calls), sum(reused), sum(input_tokens), sum(output_tokens), sum(cost)
+const addToTallies = journal.InsertTally + `
+	SELECT batch, status, kind, replaced, count(*), sum(calls), sum(reused), sum(input_tokens), sum(output_tokens), sum(cost),
+			sum(lost), sum(cache_read), sum(cache_write)
 		FROM tallied GROUP BY batch, status, kind, replaced
-	ON CONFLICT (batch, status, kind, replaced) DO UPDATE SET runs = tallies.runs + excluded.runs,
-		calls = tallies.calls + excluded.calls, reused = tallies.reused + excluded.reused, cost = tallies.cost + excluded.cost,
-		input_tokens = tallies.input_tokens + excluded.input_tokens, output_tokens = tallies.output_tokens + excluded.output_tokens`
+	` + journal.OrAddToTally
 
 const advance = `WITH made AS (
 		UPDATE runs SET epoch = s.epoch + s.claim, seq = s.after + s.added, updated = s.updated, calls = s.calls, reused = s.reused,
 			input_tokens = s.input_tokens, output_tokens = s.output_tokens, tasks = s.tasks, open_tasks = s.open_tasks,
+			lost = s.lost, cache_read = s.cache_read, cache_write = s.cache_write,
 			questions = s.questions, owner = s.owner, status = s.status, cause = s.cause, kind = s.kind, stop = s.stop, cost = s.cost
 		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[],
-				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::bigint[],
-				$14::text[], $15::text[], $16::text[], $17::text[], $18::text[], $19::float8[]) WITH ORDINALITY
+				$9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::bigint[], $14::bigint[], $15::bigint[], $16::bigint[],
+				$17::text[], $18::text[], $19::text[], $20::text[], $21::text[], $22::float8[]) WITH ORDINALITY
 			AS s (n, epoch, claim, after, added, updated, calls, reused, input_tokens, output_tokens, tasks, open_tasks, questions,
-				owner, status, cause, kind, stop, cost, step)
+				lost, cache_read, cache_write, owner, status, cause, kind, stop, cost, step)
 		WHERE runs.n = ANY ($1) AND runs.n = s.n AND runs.epoch = s.epoch AND runs.seq = s.after
 		RETURNING s.*, runs.batch, runs.replaced
 	), written AS (
 		INSERT INTO records (run, seq, body)
-		SELECT made.n, r.seq, r.body FROM unnest($20::bigint[], $21::bigint[], $22::bytea[]) AS r (step, seq, body) JOIN made USING (step)
+		SELECT made.n, r.seq, r.body FROM unnest($23::bigint[], $24::bigint[], $25::bytea[]) AS r (step, seq, body) JOIN made USING (step)
 	), tallied AS (
 		SELECT * FROM made WHERE claim = 0 AND batch <> '' AND status <> 'running'
 	), summed AS (` + addToTallies + `)
@@ -84,7 +84,7 @@ const advance = `WITH made AS (
 
 // Advance implements journal.Remote.
 func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
-	var numbers [13][]int64
+	var numbers [16][]int64
 	var texts [5][]string
 	var costs []float64
 	var ofStep, seqs []int64
@@ -97,6 +97,7 @@ func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
 		for column, n := range [len(numbers)]int64{
 			s.Run, s.Epoch, claim, int64(s.After), int64(len(s.Records)), s.Updated, int64(s.Calls), int64(s.Reused),
 			int64(s.InputTokens), int64(s.OutputTokens), int64(s.Tasks), int64(s.OpenTasks), int64(s.Questions),
+			int64(s.Lost), int64(s.CacheReadTokens), int64(s.CacheWriteTokens),
 		} {
 			numbers[column] = append(numbers[column], n)
 		}

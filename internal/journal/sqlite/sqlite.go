@@ -28,7 +28,7 @@ const (
 	applicationID = 0x6261746E
 	// currentSchema is the number of the last migration. PRAGMA user_version repeats it, so that
 	// opening a current store takes one read.
-	currentSchema = 2
+	currentSchema = 3
 )
 
 // backend is a store in one file. Beside it stands a folder of lock files.
@@ -67,7 +67,7 @@ func (b *backend) open(ctx context.Context, create bool) (err error) {
 		return err
 	}
 	b.owners = &owners{folder: b.path + "-locks"}
-	b.reader, b.writer = b.connect("_query_only=on"), b.connect("_synchronous=FULL&_cache_size=-8192&_txlock=immediate")
+	b.reader, b.writer = b.connect("_query_only=on"), b.connect("_synchronous=FULL&_secure_delete=on&_cache_size=-8192&_txlock=immediate")
 	b.reader.SetMaxIdleConns(8)
 	b.writer.SetMaxOpenConns(1)
 	current, err := isCurrent(ctx, b.writer)

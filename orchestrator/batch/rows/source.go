@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strconv"
 
 	"golang.org/x/text/encoding"
 
@@ -74,6 +75,17 @@ func FromAgent(file string, list []config.Row, options Options) *Source {
 			}
 		}
 		return nil
+	}}
+}
+
+// Count is so many rows, each with its number in the column n. Errors give name as their file.
+func Count(name string, rows int, options Options) *Source {
+	return &Source{path: name, need: newNeeds(options.Need), read: func(p *pass) (err error) {
+		names := []string{"n"}
+		for n := 1; n <= rows && err == nil; n++ {
+			err = p.object(Row{Line: n, Names: names, Values: []string{strconv.Itoa(n)}})
+		}
+		return err
 	}}
 }
 

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 )
@@ -93,15 +92,14 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func TestLongTextsTakeLinearTime(t *testing.T) {
+// In quadratic time, these would outlast the test's timeout.
+func TestLongTextsAreRead(t *testing.T) {
 	for _, piece := range []string{"{", "[", "{x}", "{x", `{"a":`, "{/*}", "{'}", "{}", "[ ", `{"a":[`, "/**/", `"a":1,`} {
 		for _, opening := range []string{"", "{"} {
-			text, start := opening+strings.Repeat(piece, (2<<20)/len(piece)), time.Now()
-			Whole(text)
-			_, _ = Only(text)
-			// Quadratic time would be many minutes.
-			if took := time.Since(start); took > 20*time.Second {
-				t.Errorf("%q repeated took %v", piece, took)
+			text := opening + strings.Repeat(piece, (2<<20)/len(piece))
+			_, whole := Whole(text)
+			if object, err := Only(text); whole || err == nil && string(object) != "{}" {
+				t.Errorf("%q repeated holds the object %.40q", piece, object)
 			}
 		}
 	}

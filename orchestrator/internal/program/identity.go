@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,30 +112,51 @@ func (p *Program) Sources() map[string]string {
 }
 
 // Fingerprint changes when the agent would do its work another way: other prompts, models, roles,
-// checks or tasks. Limits, addresses, keys and prices leave it alone.
+// checks, tasks, skills or commands. Limits, addresses, keys, prices and the place of its folder leave it alone.
 func (p *Program) Fingerprint() string {
 	agent := p.Agent
 	commands := map[string][]string{}
 	for name, preset := range agent.Presets {
-		commands[name] = preset.Command
+		commands[name] = p.portable(preset.Command)
+	}
+	for name, tool := range agent.Tools {
+		if command := slices.Concat(tool.Command, tool.MCP); len(command) > 0 {
+			commands["tool "+name] = p.portable(command)
+		}
 	}
 	roles := make([]any, 0, len(p.RoleNames))
 	for _, name := range p.RoleNames {
 		r := agent.Roles[name]
-		roles = append(roles, []any{name, r.Preset, r.Validators, r.AllowFailure, withoutTimeouts(r.Checks)})
+		roles = append(roles, []any{name, r.Preset, r.Validators, r.AllowFailure, p.essence(r.Checks)})
 	}
-	parts := []any{p.Sources(), commands, roles, agent.Planner, agent.DefaultRole, agent.Tasks, withoutTimeouts(agent.Checks)}
+	parts := []any{p.Sources(), commands, roles, agent.Planner, agent.DefaultRole, agent.Tasks, p.essence(agent.Checks)}
 	// Stored batches have fingerprints, so a later key counts only where it is set.
+	for _, skill := range agent.Skills {
+		parts = append(parts, skill.Body)
+	}
 	if len(agent.Validators) > 0 {
 		parts = append(parts, agent.Validators)
 	}
 	return Digest(parts)
 }
 
-func withoutTimeouts(list []config.Check) []config.Check {
+// essence is a list of checks without their timeouts, and wherever the agent is.
+func (p *Program) essence(list []config.Check) []config.Check {
 	list = slices.Clone(list)
 	for i := range list {
-		list[i].Timeout = 0
+		list[i].Timeout, list[i].Command = 0, p.portable(list[i].Command)
 	}
 	return list
+}
+
+// portable undoes what loading does to a program beside the agent, which it names by its absolute path.
+func (p *Program) portable(command []string) []string {
+	if len(command) == 0 || p.Agent.File == "" {
+		return command
+	}
+	inside, isInside := strings.CutPrefix(command[0], filepath.Dir(p.Agent.File)+string(filepath.Separator))
+	if !isInside {
+		return command
+	}
+	return append([]string{"./" + inside}, command[1:]...)
 }

@@ -18,6 +18,8 @@ const (
 	Submitted InputKind = "submit"  // a call was left with someone who answers later; Text is their receipt
 	Replied   InputKind = "reply"   // a model's reply
 	Refused   InputKind = "fault"   // a fault of the request itself
+	Lost      InputKind = "lost"    // a call of Model that may be billed, and that gave the run nothing
+	Repriced  InputKind = "price"   // Model had no price, and its calls so far come to Cost
 	ToolRan   InputKind = "tool"    // a tool's result
 	Exited    InputKind = "command" // a command preset's output
 	Checked   InputKind = "check"   // a command or custom check's outcome
@@ -43,7 +45,8 @@ type Input struct {
 	Raw       json.RawMessage    `json:"raw,omitempty"`
 	CutOff    bool               `json:"cut_off,omitempty"`
 	Fallback  string             `json:"fallback,omitempty"` // the model that answered, unless the one that was called did
-	Key       string             `json:"key,omitempty"`      // set by the rules
+	Model     string             `json:"model,omitempty"`
+	Key       string             `json:"key,omitempty"` // set by the rules
 	Reused    bool               `json:"reused,omitempty"`
 	Usage     presets.Usage      `json:"usage,omitzero"`
 	Estimated bool               `json:"estimated,omitempty"` // the provider reported no usage
@@ -61,6 +64,8 @@ type Start struct {
 	Run    string            `json:"run"`
 	Inputs map[string]string `json:"inputs,omitempty"`
 	Dir    string            `json:"dir,omitempty"` // the workspace, unless the agent names one
+	// Project is the folder that holds the store, where that is known and is not Dir.
+	Project string `json:"project,omitempty"`
 	// Held leaves the run paused, for whoever resumes it.
 	Held bool `json:"held,omitempty"`
 	// Chat gives the run no goal of its own: each ask is one.
@@ -68,3 +73,6 @@ type Start struct {
 	// Reuse is the run whose replies this one takes where their keys are unchanged.
 	Reuse string `json:"reuse,omitempty"`
 }
+
+// OnlyCounts reports an input that changes nothing but the run's usage.
+func (in Input) OnlyCounts() bool { return in.Kind == Lost || in.Kind == Repriced }

@@ -53,7 +53,7 @@ type Request struct {
 
 // WithTools completes the request.
 func (r Request) WithTools(own []presets.Tool) presets.Request {
-	all := append(r.Tools[:len(r.Tools):len(r.Tools)], own...)
+	all := append(slices.Clip(r.Tools), own...)
 	switch {
 	case !r.withhold:
 		r.Tools = all

@@ -44,7 +44,7 @@ func (s *State) slipInBare(c *conversation, reply string) *fault {
 		return faultOf(parser.Command{Verb: parser.Finish}, misnamed)
 	case c.Seat == record.Planner && shape == nil && protocol.IsWrittenPlan(reply):
 		return faultOf(parser.Command{Verb: parser.Create}, "it is no command, so nothing was done; if it is your answer, put it in the finish command")
-	case !(s.Start.Chat && c.Task == 0) && protocol.OnlyPoints(reply, 0, c.lost): // a chat's user has read the rest
+	case (!s.Start.Chat || c.Task != 0) && protocol.OnlyPoints(reply, 0, c.lost): // a chat's user has read the rest
 		return faultOf(parser.Command{}, "only your last reply is kept, and it only points at other text; give the whole text")
 	default:
 		return nil

@@ -47,6 +47,7 @@ type State struct {
 	jobs    map[int]*job // by task, and 0 for the planning round or the answer
 	calls   callLog
 	results resultLog
+	models  []ModelUse
 	stop    *runtype.Stop
 	// ending is how the run last ended. It is kept while an edit has reopened the run and nothing has run since.
 	ending *ending

@@ -24,6 +24,9 @@ func (s *State) Step(in record.Input) (record.Record, error) {
 	if err := s.take(in); err != nil {
 		return record.Record{}, err
 	}
+	if in.OnlyCounts() {
+		return record.Record{Input: in}, nil
+	}
 	s.events = make([]record.Event, 0, 4)
 	said, err := s.decide(in)
 	if err != nil {

@@ -43,27 +43,18 @@ func (s *State) take(in record.Input) error {
 		s.Limits = limits
 	case record.Replied:
 		s.takeReply(j.speaker(), in)
-	case record.Exited:
-		s.Usage.Calls++
 	case record.Checked:
 		if !in.Failed && strings.TrimSpace(in.Text) != "" {
 			j.evidence = append(j.evidence, in.Text)
 		}
 	}
-	s.Usage.InputTokens += in.Usage.Input
-	s.Usage.OutputTokens += in.Usage.Output
-	s.Usage.Cost += in.Cost
+	s.count(j, in)
 	s.input, s.scene.Now = in, in.At
 	s.results.firstNew = s.Board.NextID()
 	return nil
 }
 
 func (s *State) takeReply(c *conversation, in record.Input) {
-	if in.Reused {
-		s.Usage.Reused++
-	} else {
-		s.Usage.Calls++
-	}
 	c.steps++
 	c.lost, c.lastReply = max(c.lost, c.lastReply), len(in.Text)
 	s.scene.AddReply(&c.Conversation, in)

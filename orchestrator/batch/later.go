@@ -1,0 +1,99 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"sync"
+)
+
+// This file holds the rows that reach the output later than their turn: those that share the run of an
+// earlier row, and those that wait for a person, who may answer while the batch goes on.
+
+type sharing struct {
+	mutex   sync.Mutex
+	sharers map[string][]row // by the key of each row under way
+	parked  []parkedRow
+}
+
+type parkedRow struct {
+	row
+	seq int // of its run, when it paused
+}
+
+func (s *sharing) open(key string, dedup bool) {
+	if !dedup {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.sharers == nil {
+		s.sharers = map[string][]row{}
+	}
+	s.sharers[key] = nil
+}
+
+func (s *sharing) park(r row, seq int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.parked = append(s.parked, parkedRow{r, seq})
+}
+
+// share takes a row to the output with the run of the first like it, once that is no longer under way.
+func (j *job) share(ctx context.Context, r row) error {
+	j.shared.mutex.Lock()
+	waiting, underWay := j.shared.sharers[r.key]
+	if underWay {
+		j.shared.sharers[r.key] = append(waiting, r)
+	}
+	j.shared.mutex.Unlock()
+	switch {
+	case underWay:
+		return nil
+	case r.kept != nil && j.actionFor(&r) == leave && r.position <= j.wanted():
+		return j.pass(ctx, &r)
+	default:
+		return j.passAsStored(ctx, r)
+	}
+}
+
+func (j *job) passAsStored(ctx context.Context, r row) error {
+	before := r.stored
+	if err := j.refresh(ctx, &r); err != nil {
+		return err
+	}
+	r.fresh = r.stored != nil && (before == nil || before.N != r.stored.N || before.Seq != r.stored.Seq)
+	return j.pass(ctx, &r)
+}
+
+func (j *job) passSharers(ctx context.Context, key string) (err error) {
+	if !j.options.Dedup {
+		return nil
+	}
+	j.shared.mutex.Lock()
+	waiting := j.shared.sharers[key]
+	delete(j.shared.sharers, key)
+	j.shared.mutex.Unlock()
+	for _, r := range waiting {
+		err = cmp.Or(err, j.passAsStored(context.WithoutCancel(ctx), r))
+	}
+	return err
+}
+
+// revisit goes on with the parked rows that have been answered meanwhile, and writes the others as they are.
+func (j *job) revisit(reading, running context.Context) error {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for _, p := range j.shared.parked {
+		j.meter.unparked()
+		if err := j.refresh(reading, &p.row); err != nil {
+			return err
+		}
+		p.fresh = true
+		if p.stored.Seq != p.seq && !p.status().Over() && j.throttle.enter(j.order.flush) {
+			workers.Go(func() { j.runRow(running, p.row, false) })
+		} else if err := cmp.Or(j.pass(reading, &p.row), j.passSharers(reading, p.key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/baton/baton/internal/journal"
+)
+
+// This file holds a row to the cap of its batch, however the row is resumed.
+
+const raiseCap = "baton batch --max-cost"
+
+// Cap is the cost limit that stands on a batch, or 0 if none does, and what the batch has cost.
+type Cap struct {
+	MaxCost float64 `json:"max_cost,omitempty"` // as the batch's notes have it
+	Spent   float64 `json:"-"`
+	// Busy reports that an invocation or the workers are at work on the batch.
+	Busy bool `json:"-"`
+}
+
+// CapOf reads the Cap of a stored batch.
+func (e *Engine) CapOf(ctx context.Context, batch string) (limit Cap, err error) {
+	stored, err := e.store.Batch(ctx, batch)
+	if err == nil && len(stored.Notes) > 0 {
+		err = json.Unmarshal(stored.Notes, &limit)
+	}
+	if errors.Is(err, ErrNotFound) {
+		return Cap{}, nil // a program has placed the row itself
+	} else if err != nil {
+		return Cap{}, fmt.Errorf("batch %s: %w", batch, err)
+	} else if limit.MaxCost == 0 {
+		return limit, nil
+	}
+	tallies, err := e.store.Tallies(ctx, batch)
+	if err != nil {
+		return Cap{}, err
+	}
+	for _, tally := range tallies {
+		limit.Spent += tally.Cost
+	}
+	running, err := e.store.Runs(ctx, journal.Filter{Batch: batch, Statuses: []string{journal.Running}}, 1)
+	limit.Busy = stored.Live || len(running) > 0 && running[0].Ticket() != ""
+	return limit, err
+}
+
+// BatchPurse is the Purse of the invocation that holds a batch, which keeps that batch's cap itself.
+type BatchPurse struct {
+	Purse
+	Batch string
+}
+
+// batchCaps are the purses of the batches that have a row under way outside them.
+type batchCaps struct {
+	mutex  sync.Mutex
+	purses map[capKey]*rowPurse
+}
+
+type capKey struct {
+	batch   string
+	maxCost float64
+}
+
+// joinBatch puts a claimed run under the cap of its batch, until release is called.
+func (r *run) joinBatch(ctx context.Context) (release func(), err error) {
+	var limit Cap
+	if own, _ := r.Purse.(BatchPurse); r.lease.Batch != own.Batch {
+		limit, err = r.engine.CapOf(ctx, r.lease.Batch)
+	}
+	if unpriced := r.team.Agent.Unpriced(); limit.MaxCost > 0 && len(unpriced) > 0 {
+		err = refused(fmt.Errorf("the cap of its batch cannot be kept, as its agent has no price for %s; go on with baton batch", strings.Join(unpriced, ", ")))
+	}
+	if err != nil || limit.MaxCost == 0 {
+		return func() {}, err
+	}
+	caps, key := &r.engine.caps, capKey{r.lease.Batch, limit.MaxCost}
+	caps.mutex.Lock()
+	defer caps.mutex.Unlock()
+	if caps.purses == nil {
+		caps.purses = map[capKey]*rowPurse{}
+	}
+	if caps.purses[key] == nil {
+		caps.purses[key] = &rowPurse{engine: r.engine, batch: key.batch, own: NewPurse(limit.MaxCost, limit.Spent, raiseCap)}
+	}
+	purse := caps.purses[key]
+	purse.rows++
+	r.batchCap = purse
+	return func() {
+		caps.mutex.Lock()
+		defer caps.mutex.Unlock()
+		if purse.rows--; purse.rows == 0 {
+			delete(caps.purses, key)
+		}
+	}, nil
+}
+
+// rowPurse allows for this process's calls in flight, and for what the store has of all others'.
+type rowPurse struct {
+	engine *Engine
+	batch  string
+	own    Purse
+	rows   int // that use it
+}
+
+func (p *rowPurse) Reserve(ctx context.Context, quote Quote) (func(float64), error) {
+	limit, err := p.engine.CapOf(ctx, p.batch)
+	if err == nil && limit.Busy {
+		// Whoever works on the batch would not know of this call.
+		err = errors.New("its batch is under way with --max-cost, and alone may spend under that cap; run baton batch again once it has ended")
+	} else if err == nil && limit.MaxCost > 0 {
+		_, _, err = Balance{Limit: limit.MaxCost, Spent: limit.Spent, Flag: raiseCap}.Grant(quote)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.own.Reserve(ctx, quote)
+}

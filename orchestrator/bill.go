@@ -1,0 +1,142 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/presets"
+)
+
+// This file prices each try of a model call, and holds it to the budgets.
+
+// likelyReply is the tokens that a reply is expected to take when nothing else is known.
+const likelyReply = 2048
+
+// replySizes sums up the replies that a model has given this process.
+type replySizes struct{ count, tokens atomic.Int64 }
+
+// bill is the account of one call. It is for the goroutine that makes the call.
+type bill struct {
+	run      *run
+	name     string // of the model; empty for a script
+	settings config.Model
+	sizes    *replySizes
+	task     int
+	sent     int // tokens, by estimate
+	reserved []func(cost float64)
+}
+
+func (r *run) billFor(name string, request presets.Request) *bill {
+	return &bill{
+		run: r, name: name, settings: r.team.Agent.Models[name], sizes: r.team.sizes[name],
+		task: request.Task, sent: request.Bytes() / presets.BytesPerToken,
+	}
+}
+
+// reserve sets aside what the next try may cost, in every budget or in none.
+func (b *bill) reserve(ctx context.Context) error {
+	quote := Quote{
+		Likely: b.settings.Cost(presets.Usage{Input: b.sent, Output: cmp.Or(b.settings.MaxOutputTokens, likelyReply)}),
+		Most:   b.settings.Cost(presets.Usage{Input: b.sent, Output: cmp.Or(b.settings.MaxOutputTokens, presets.LongReply)}),
+	}
+	for i, purse := range [...]Purse{b.run.budget, b.run.Purse, b.run.batchCap} {
+		if purse == nil || quote.Most == 0 {
+			continue
+		}
+		settle, err := purse.Reserve(ctx, quote)
+		if err != nil {
+			if b.settle(0); i == 0 {
+				return ownBudgetError{err}
+			}
+			return err
+		}
+		b.reserved = append(b.reserved, settle)
+	}
+	return nil
+}
+
+// settle puts the cost of a try in the place of what was reserved for it, if anything still is.
+func (b *bill) settle(cost float64) {
+	for _, settle := range b.reserved {
+		settle(cost)
+	}
+	b.reserved = nil
+}
+
+// lose counts a try that gave no reply, and returns once that is saved or the call is stopped.
+func (b *bill) lose(ctx context.Context, partial presets.Reply) {
+	lost := b.lost(partial)
+	b.settle(lost.Cost)
+	saved := &editRequest{done: make(chan struct{})}
+	select {
+	case b.run.outcomes <- outcome{input: lost, saved: saved}:
+	case <-b.run.gone:
+	}
+	select {
+	case <-saved.done:
+	case <-ctx.Done():
+	}
+}
+
+func (b *bill) lost(partial presets.Reply) record.Input {
+	lost := record.Input{Kind: record.Lost, Task: b.task, Model: b.name}
+	b.charge(&lost, partial, false)
+	return lost
+}
+
+// charge gives an input the usage that was reported, or else an estimate. Of a reply that is not
+// whole, the provider may have written more than arrived.
+func (b *bill) charge(input *record.Input, reply presets.Reply, whole bool) {
+	input.Usage, input.Estimated = *cmp.Or(reply.Usage, &presets.Usage{Input: b.sent}), reply.Usage == nil
+	streamed := max(sizeOf(reply), reply.Streamed) / presets.BytesPerToken
+	switch {
+	case whole && input.Estimated:
+		input.Usage.Output = streamed
+	case !whole && input.Usage.Output == 0 && (input.Estimated || input.Kind == record.Lost):
+		input.Usage.Output, input.Estimated = max(streamed, b.usualReply()), true
+	}
+	if whole && b.sizes != nil {
+		b.sizes.tokens.Add(int64(input.Usage.Output))
+		b.sizes.count.Add(1)
+	}
+	input.Cost = b.settings.Cost(input.Usage)
+}
+
+func (b *bill) usualReply() int {
+	if b.sizes != nil && b.sizes.count.Load() > 0 {
+		return int(b.sizes.tokens.Load() / b.sizes.count.Load())
+	}
+	return min(cmp.Or(b.settings.MaxOutputTokens, likelyReply), likelyReply)
+}
+
+func sizeOf(reply presets.Reply) int {
+	return presets.Message{Text: reply.Text, ToolCalls: reply.ToolCalls}.Bytes()
+}
+
+// loseCallsInFlight counts the model calls that a run's dead owner may have been making.
+func (r *run) loseCallsInFlight() error {
+	for _, c := range r.state.Outstanding() {
+		if c.Kind != record.ModelCall || c.Model == "" || c.Receipt != "" || !r.state.MayHaveRun(c) {
+			continue
+		}
+		if _, err := r.step(r.billFor(c.Model, r.state.Request(c).WithTools(nil)).lost(presets.Reply{})); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loseReply counts the outcome of a call that the run no longer waits for.
+func (r *run) loseReply(o outcome) error {
+	if o.call.Model == "" || o.input.Usage == (presets.Usage{}) {
+		return nil
+	}
+	_, err := r.step(record.Input{
+		Kind: record.Lost, Task: o.call.Task, Model: cmp.Or(o.input.Fallback, o.call.Model),
+		Usage: o.input.Usage, Estimated: o.input.Estimated, Cost: o.input.Cost,
+	})
+	return err
+}

@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton/config"
+	"github.com/baton/baton/orchestrator/checks"
+	"github.com/baton/baton/orchestrator/internal/program"
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/orchestrator/runtype"
+	"github.com/baton/baton/presets"
+)
+
+// This file plays a run with made-up replies, to size its calls beforehand.
+
+// The tokens that replies are taken to have, unless their model allows fewer.
+const (
+	textTokens    = 300
+	typedTokens   = 80
+	verdictTokens = 40
+)
+
+// Rehearsed is a model call that a run is likely to make. Its size lacks the preset's own tools.
+type Rehearsed struct {
+	Preset, Model           string
+	InputBytes, ReplyTokens int
+}
+
+// Rehearse lists the model calls of a run that goes well at once: a planner makes one task for each role, no
+// tool is called, and every result is approved.
+func Rehearse(agent *config.Agent, inputs map[string]string) ([]Rehearsed, error) {
+	compiled, err := program.Compile(withoutChecks(agent))
+	if err != nil {
+		return nil, err
+	}
+	s := New(compiled)
+	_, err = s.Step(record.Input{Kind: record.Started, Start: &record.Start{Run: "run", Inputs: inputs}})
+	var calls []Rehearsed
+	for due := s.Outstanding(); err == nil && len(due) > 0 && s.Status == runtype.Running; due = s.Outstanding() {
+		c := due[0]
+		reply, tokens := s.madeUpReply(c, outputOf(agent, s, c))
+		in := record.Input{Kind: record.Replied, Task: c.Task, Text: reply}
+		switch {
+		case c.Kind.ForPerson():
+			in = record.Input{Kind: record.Edited, Edit: &runtype.Edit{Op: runtype.EditApprove, Task: c.Task}}
+		case c.Kind == record.CommandCall:
+			in.Kind = record.Exited
+		case c.Model != "":
+			bytes := s.Request(c).WithTools(nil).Bytes()
+			if shape, _ := checks.CompileShape(outputOf(agent, s, c)); shape != nil { // the agent has been resolved
+				bytes += len(cmp.Or(shape.Outline(), string(shape.Schema)))
+			}
+			calls = append(calls, Rehearsed{c.Preset, c.Model, bytes, tokens})
+		}
+		_, err = s.Step(in)
+	}
+	return calls, err
+}
+
+// withoutChecks is an agent that accepts any reply.
+func withoutChecks(agent *config.Agent) *config.Agent {
+	plain := *agent
+	plain.Output, plain.Checks, plain.Roles = nil, nil, map[string]config.Role{}
+	for name, role := range agent.Roles {
+		role.Output, role.Checks = nil, nil
+		plain.Roles[name] = role
+	}
+	return &plain
+}
+
+func outputOf(agent *config.Agent, s *State, c Call) *config.Output {
+	if c.Task == 0 {
+		return agent.Output
+	}
+	return agent.Roles[s.Board.Get(c.Task).Role].Output
+}
+
+func (s *State) madeUpReply(c Call, output *config.Output) (reply string, tokens int) {
+	if tokens = textTokens; output != nil {
+		tokens = typedTokens
+	}
+	if most := s.Agent.Models[c.Model].MaxOutputTokens; most > 0 {
+		tokens = min(tokens, most)
+	}
+	text := strings.Repeat("x", tokens*presets.BytesPerToken)
+	switch {
+	case c.Seat == record.Validator:
+		return "[task approve][/task]", min(tokens, verdictTokens)
+	case c.Seat == record.Role && s.Presets[c.Preset].Protocol != config.ProtocolPlain && c.Kind == record.ModelCall:
+		return "[task done]" + text + "[/task]", tokens
+	case c.Seat != record.Planner:
+		return text, tokens
+	case s.Board.Counts().Total > 0:
+		return fmt.Sprintf("[task finish]use: %d[/task]", s.Board.NextID()-1), min(tokens, verdictTokens)
+	}
+	for _, role := range s.RoleNames {
+		reply += fmt.Sprintf("[task]Work | role: %s | %s[/task]", role, text[:len(text)/len(s.RoleNames)])
+	}
+	return reply, tokens
+}

@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/baton/baton/orchestrator/internal/record"
+	"github.com/baton/baton/presets"
+)
+
+// This file is the ledger: every input that was paid for is counted here.
+
+// ModelUse is what a run has had of one model.
+type ModelUse struct {
+	Name     string // in the agent
+	Answered bool   // it gave a reply, which may be a reused one
+	// Unpriced are the tokens that were counted at no cost.
+	Unpriced presets.Usage
+}
+
+// ModelsUsed lists the models that the run has called, in the order of their first calls.
+func (s *State) ModelsUsed() []ModelUse { return s.models }
+
+func (s *State) count(j *job, in record.Input) {
+	u, model := &s.Usage, in.Model
+	switch {
+	case in.Reused:
+		u.Reused++
+	case in.Kind == record.Replied, in.Kind == record.Exited:
+		u.Calls++
+	case in.Kind == record.Lost, in.Kind == record.Refused && in.Usage != presets.Usage{}:
+		u.Lost++
+	}
+	u.InputTokens, u.OutputTokens, u.Cost = u.InputTokens+in.Usage.Input, u.OutputTokens+in.Usage.Output, u.Cost+in.Cost
+	u.CacheReadTokens, u.CacheWriteTokens = u.CacheReadTokens+in.Usage.CacheRead, u.CacheWriteTokens+in.Usage.CacheWrite
+	if answers[in.Kind] == record.ModelCall {
+		model = cmp.Or(in.Fallback, j.speaker().Model.Name)
+	}
+	if model != "" {
+		s.useOf(model).add(in)
+	}
+}
+
+func (s *State) useOf(model string) *ModelUse {
+	i := slices.IndexFunc(s.models, func(use ModelUse) bool { return use.Name == model })
+	if i < 0 {
+		i, s.models = len(s.models), append(s.models, ModelUse{Name: model})
+	}
+	return &s.models[i]
+}
+
+func (use *ModelUse) add(in record.Input) {
+	use.Answered = use.Answered || in.Kind == record.Replied
+	if free := &use.Unpriced; in.Kind == record.Repriced {
+		*free = presets.Usage{}
+	} else if in.Cost == 0 {
+		free.Input, free.Output = free.Input+in.Usage.Input, free.Output+in.Usage.Output
+		free.CacheRead, free.CacheWrite = free.CacheRead+in.Usage.CacheRead, free.CacheWrite+in.Usage.CacheWrite
+	}
+}
