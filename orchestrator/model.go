@@ -47,7 +47,10 @@ func (r *run) loadReuse(ctx context.Context) error {
 
 func (r *run) modelExecutor(c rules.Call) executor {
 	t, draft, workspace := r.team, r.state.Request(c), r.workspace()
-	key := r.state.Key(c, "")
+	var key string
+	if r.Recall != nil {
+		key = r.state.Key(c, "")
+	}
 	var scripted presets.Model
 	if c.Model == "" {
 		scripted = t.scripts[c.Preset].Turn(c.Ordinal, r.state.Values(c))

@@ -22,6 +22,7 @@ func (r *run) step(in record.Input) (said string, err error) {
 	r.conclude()
 	encoded, err := rec.Encode()
 	r.records = append(r.records, encoded)
+	r.state.Recycle(rec)
 	return rec.Said, err
 }
 

@@ -1,9 +1,7 @@
 package tasks
 
 import (
-	"context"
 	"fmt"
-	"sync"
 
 	"github.com/looplab/fsm"
 )
@@ -49,19 +47,29 @@ func transition(op Op, to Status, from ...Status) fsm.EventDesc {
 
 func newMachine() *fsm.FSM { return fsm.NewFSM(string(Pending), lifeCycle, nil) }
 
-// machines are shared because building one costs several times what a transition does.
-var machines = sync.Pool{New: func() any { return newMachine() }}
+type move struct {
+	from Status
+	op   Op
+}
+
+// moves are the life cycle as a table, which is many times faster than driving a machine.
+var moves = func() map[move]Status {
+	table := map[move]Status{}
+	for _, event := range lifeCycle {
+		for _, from := range event.Src {
+			table[move{Status(from), Op(event.Name)}] = Status(event.Dst)
+		}
+	}
+	return table
+}()
 
 // next is the status that op leads to.
 func (s Status) next(op Op) (Status, error) {
-	machine := machines.Get().(*fsm.FSM)
-	defer machines.Put(machine)
-	machine.SetState(string(s))
-	// A cancelled context would wedge the machine for good.
-	if err := machine.Event(context.Background(), string(op)); err != nil {
+	to, ok := moves[move{s, op}]
+	if !ok {
 		return s, fmt.Errorf("cannot %s a task that is %s", op, s)
 	}
-	return Status(machine.Current()), nil
+	return to, nil
 }
 
 // Diagram draws the life cycle as a Mermaid state diagram.

@@ -126,13 +126,15 @@ func (l *Lease) untally(tx *Tx) bool {
 
 // advance makes a Step by itself, and reports false if the run has been taken over.
 func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
-	// The indexed columns are left to another statement, which most turns do not need.
-	if tx.exec(`UPDATE runs SET seq = $1, owner = $2, updated = $3, calls = $4, reused = $5, input_tokens = $6,
-			output_tokens = $7, cost = $8, tasks = $9, open_tasks = $10, questions = $11, lost = $12, cache_read = $13, cache_write = $14
-		WHERE n = $15 AND epoch = $16 AND seq = $17`,
-		next.Seq, next.owner, next.Updated.UnixMilli(), next.Calls, next.Reused, next.InputTokens,
-		next.OutputTokens, next.Cost, next.Tasks, next.OpenTasks, next.Questions, next.Lost, next.CacheReadTokens, next.CacheWriteTokens, l.N, l.epoch, l.Seq) == 0 {
+	// Each column costs time, so those that most turns leave alone have statements of their own.
+	if tx.exec(`UPDATE runs SET seq = $1, updated = $2, calls = $3, input_tokens = $4, output_tokens = $5, cost = $6, open_tasks = $7
+		WHERE n = $8 AND epoch = $9 AND seq = $10`,
+		next.Seq, next.Updated.UnixMilli(), next.Calls, next.InputTokens, next.OutputTokens, next.Cost, next.OpenTasks, l.N, l.epoch, l.Seq) == 0 {
 		return false
+	}
+	if counts := next.rareCounts(); counts != l.rareCounts() || next.owner != l.owner {
+		tx.exec("UPDATE runs SET owner = $1, reused = $2, lost = $3, cache_read = $4, cache_write = $5, tasks = $6, questions = $7 WHERE n = $8",
+			next.owner, counts[0], counts[1], counts[2], counts[3], counts[4], counts[5], l.N)
 	}
 	if l.Status != next.Status || l.Stop != next.Stop {
 		tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3, stop = $4 WHERE n = $5",
@@ -176,4 +178,8 @@ func (l *Lease) forget() {
 		l.Live = false
 		l.store.held.Delete(l.ID)
 	}
+}
+
+func (r *Run) rareCounts() [6]int {
+	return [...]int{r.Reused, r.Lost, r.CacheReadTokens, r.CacheWriteTokens, r.Tasks, r.Questions}
 }

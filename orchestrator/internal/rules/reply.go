@@ -82,7 +82,7 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 	case reading.Problem != nil:
 		return faultIn(*reading.Problem)
 	}
-	var actions, queries []parser.Command
+	var queries []parser.Command
 	for _, command := range reading.Commands {
 		switch {
 		case command.Verb == parser.List || command.Verb == parser.Show:
@@ -93,8 +93,11 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 			if f := s.slipIn(c, command, reading); f != nil {
 				return f
 			}
-			actions = append(actions, command)
 		}
+	}
+	actions := reading.Commands
+	if len(queries) > 0 {
+		actions = slices.DeleteFunc(slices.Clone(actions), func(c parser.Command) bool { return c.Verb == parser.List || c.Verb == parser.Show })
 	}
 	switch {
 	case len(queries) > 0 && !slices.ContainsFunc(actions, func(c parser.Command) bool { return !c.Verb.Passive() }):

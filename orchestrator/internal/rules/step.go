@@ -27,13 +27,19 @@ func (s *State) Step(in record.Input) (record.Record, error) {
 	if in.OnlyCounts() {
 		return record.Record{Input: in}, nil
 	}
-	s.events = make([]record.Event, 0, 4)
+	s.events, s.spare = slices.Grow(s.spare, 6), nil
 	said, err := s.decide(in)
 	if err != nil {
 		return record.Record{}, err
 	}
 	s.schedule()
 	return record.Record{Input: in, Events: s.events, Said: said}, nil
+}
+
+// Recycle takes back a record that its caller is done with, so that the next needs no memory of its own.
+func (s *State) Recycle(r record.Record) {
+	clear(r.Events)
+	s.spare = r.Events[:0]
 }
 
 // stamp gives a reply its turn key, and an id to each tool call that came without.
