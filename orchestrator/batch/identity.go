@@ -51,7 +51,7 @@ func storedBatches(ctx context.Context, store *journal.Store) ([]*ledger, error)
 }
 
 // findBatch returns the id of the agent's batch: the one at its home, or else one whose agent did the
-// same work from a file that has gone.
+// same work from a file that has gone from its folder.
 func (j *job) findBatch(ctx context.Context, all []*ledger, home string) (string, error) {
 	for _, l := range all {
 		if l.stored.ID == home || slices.Contains(l.notes.Homes, home) {
@@ -77,7 +77,9 @@ func (j *job) findBatch(ctx context.Context, all []*ledger, home string) (string
 			continue
 		}
 		was := cmp.Or(l.notes.File, agent.File)
-		if _, err := os.Stat(was); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Dir(was)); err != nil {
+			continue // in a shared store, it is another machine's
+		} else if _, err := os.Stat(was); errors.Is(err, fs.ErrNotExist) {
 			j.options.OnNote(fmt.Sprintf("Going on with the batch of %s, which was this same agent.", filepath.Base(was)))
 			return l.stored.ID, nil
 		}

@@ -96,6 +96,16 @@ func TestARenamedAgentKeepsItsBatchAndACopyDoesNot(t *testing.T) {
 	f.wantAsked("a")
 }
 
+func TestAnAgentFromAFolderThatIsNotHereIsAnother(t *testing.T) {
+	f := newFixture(t, "a")
+	f.must(os.Mkdir(f.path("elsewhere"), 0o700))
+	f.write("elsewhere/agent.yaml", agentFile)
+	_, err := f.prepare("elsewhere/agent.yaml", batch.Options{Rows: f.path("rows.csv")}).Run(t.Context(), f.engine)
+	f.must(errors.Join(err, os.RemoveAll(f.path("elsewhere"))))
+	f.run(batch.Options{})
+	f.wantAsked("a", "a")
+}
+
 func TestAnEditedScriptIsAChange(t *testing.T) {
 	f := newFixture(t, "a")
 	f.edit("{prompt: Write.}", "{command: [sh, post.sh]}", "model: m\n", "model: m\nworkspace: .\n")
