@@ -119,7 +119,7 @@ func sizeOf(reply presets.Reply) int {
 // loseCallsInFlight counts the model calls that a run's dead owner may have been making.
 func (r *run) loseCallsInFlight() error {
 	for _, c := range r.state.Outstanding() {
-		if c.Kind != record.ModelCall || c.Model == "" || c.Receipt != "" || !r.state.MayHaveRun(c) {
+		if !billable(c) || c.Receipt != "" || !r.state.MayHaveRun(c) {
 			continue
 		}
 		if _, err := r.step(r.billFor(c.Model, r.state.Request(c).WithTools(nil)).lost(presets.Reply{})); err != nil {

@@ -17,6 +17,9 @@ var errCancelled = errors.New("the call was stopped")
 // paid reports a call that counts against the run's budgets.
 func paid(c rules.Call) bool { return c.Kind == record.ModelCall || c.Kind == record.CommandCall }
 
+// billable reports a call that a provider may charge for.
+func billable(c rules.Call) bool { return c.Kind == record.ModelCall && c.Model != "" }
+
 // executor makes one call. It runs beside the loop, so it must not touch the run's state.
 type executor func(context.Context) (record.Input, error)
 
@@ -43,7 +46,7 @@ func (r *run) startCall(ctx context.Context, c rules.Call, do executor) {
 	if paid(c) {
 		r.paidActive++
 	}
-	if c.Model != "" && c.Kind == record.ModelCall {
+	if billable(c) {
 		r.billable++
 	}
 	id := r.id()

@@ -188,7 +188,7 @@ func (r *run) finishCall(o outcome) error {
 		return err
 	}
 	r.unfinished--
-	if o.call.Model != "" && o.call.Kind == record.ModelCall {
+	if billable(o.call) {
 		r.billable--
 	}
 	r.cancelCall(o.call.Serial)
