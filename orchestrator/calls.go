@@ -70,12 +70,33 @@ func (r *run) startCall(ctx context.Context, c rules.Call, do executor) {
 		r.finished = append(r.finished, call())
 		return
 	}
-	r.callers.Go(func() {
+	r.callers.Add(1)
+	r.engine.goCall(func() {
+		defer r.callers.Done()
 		select {
 		case r.outcomes <- call():
 		case <-r.gone:
 		}
 	})
+}
+
+// goCall runs a call on a goroutine that has made one before, if one is idle. A call over HTTP takes a
+// deep stack, which a new goroutine would have to grow.
+func (e *Engine) goCall(call func()) {
+	select {
+	case e.idleCallers <- call:
+	default:
+		go func() {
+			for {
+				call()
+				select {
+				case call = <-e.idleCallers:
+				case <-e.closing.Done():
+					return
+				}
+			}
+		}()
+	}
 }
 
 // isInstant reports a scripted reply that no tool server or caller has a say in. The loop makes

@@ -85,6 +85,8 @@ type Engine struct {
 	files    sync.Map // of *workspace.Store, by the folder that runs are started in
 	creating sync.Map // the ids that runs are being created under, each to a channel that closes when that is over
 
+	idleCallers chan func()
+
 	closing context.Context
 	close   context.CancelFunc
 	work    sync.WaitGroup // runs and the inbox poller
@@ -96,7 +98,7 @@ type Engine struct {
 // Open opens the store, creating it on first use.
 func Open(ctx context.Context, options Options) (*Engine, error) {
 	options.Command = cmp.Or(options.Command, "baton")
-	e := &Engine{options: options, store: options.Store, live: map[string]*run{}}
+	e := &Engine{options: options, store: options.Store, live: map[string]*run{}, idleCallers: make(chan func())}
 	e.teams, e.rowTeams, e.released = newCache[string, *team](), newCache[*config.Agent, *team](), newCache[string, *view]()
 	var err error
 	if e.dir, err = os.Getwd(); err != nil {

@@ -54,7 +54,7 @@ func Summarize(stored journal.Run) Summary {
 
 func stopOf(stored journal.Run) *Stop {
 	if stored.Stop.Kind != "" {
-		return &stored.Stop
+		return new(stored.Stop)
 	}
 	stop := record.StopOfFormat1(Status(stored.Status), stored.Stop.Detail)
 	if stop != nil {

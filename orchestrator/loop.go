@@ -18,7 +18,8 @@ import (
 type run struct {
 	*view
 	Attendance
-	lease *journal.Lease
+	lease  *journal.Lease
+	onDone func() // see journal.RowPlace
 
 	// What has been decided and is not yet saved.
 	records              [][]byte

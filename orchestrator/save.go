@@ -47,10 +47,14 @@ func (r *run) commit() error {
 // save writes what has been decided, and only then lets anyone know of it.
 func (r *run) save(write func(journal.Commit) error) error {
 	summary := r.summary()
-	err := write(journal.Commit{
+	commit := journal.Commit{
 		Records: r.records, Verdicts: r.verdicts, Submitted: r.submitted, Collected: r.collected,
 		Summary: summary, Release: summary.Status != journal.Running,
-	})
+	}
+	if summary.Status == string(Done) {
+		commit.Queued = r.onDone
+	}
+	err := write(commit)
 	if err == nil {
 		r.stored = r.lease.Run
 	}

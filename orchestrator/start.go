@@ -158,6 +158,7 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		}
 	}
 	r := e.newRun(newView(e, t), options.Attendance)
+	r.onDone = options.Row.OnDone
 	started := record.Input{Kind: record.Started, Start: &start, BatchAPI: r.BatchAPI}
 	if t.HasFileTools {
 		start.HouseRules, started.Omitted = t.houseRules(t.workspace(start.Run, start.Dir))

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
@@ -202,7 +203,10 @@ func (e internal) Redactor(agent *config.Agent) (func(string) string, error) {
 
 // redact blanks the agent's secrets out of a text that came from outside, and makes it valid UTF-8.
 func (t *team) redact(text string) string {
-	return strings.ToValidUTF8(t.secrets.Redact(text), "\uFFFD")
+	if text = t.secrets.Redact(text); utf8.ValidString(text) { // which is several times quicker than mending nothing
+		return text
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
 // models builds each distinct model once, so that every agent and run shares its limits.

@@ -187,7 +187,9 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 	}
 	options := orchestrator.RunOptions{
 		Inputs: overlay(j.options.Inputs, r.inputs()), Files: j.source.Files(r.Row), ResultOf: r.ResultOf, Attendance: attendance,
-		Row: journal.RowPlace{Batch: j.ledger.stored.ID, Key: r.key, Position: r.position, Copies: 1 + j.repeats[r.key], Fingerprint: j.fingerprint},
+		Row: journal.RowPlace{
+			Batch: j.ledger.stored.ID, Key: r.key, Position: r.position, Copies: 1 + j.repeats[r.key], Fingerprint: j.fingerprint, OnDone: r.onDone,
+		},
 	}
 	if action != start {
 		options.Reuse = r.stored.ID

@@ -24,11 +24,12 @@ func (d delimited) encode(r *row, result *orchestrator.Result) (*outcome, error)
 }
 
 func (d delimited) lay(o *outcome, cells []cell) error {
-	texts := make([]string, len(cells))
+	texts, size := make([]string, len(cells)), 4*len(cells)
 	for i, c := range cells {
 		texts[i] = o.fit(c.text)
+		size += len(texts[i])
 	}
-	o.text = d.appendRecord(nil, texts)
+	o.text = d.appendRecord(make([]byte, 0, size), texts)
 	return nil
 }
 

@@ -164,7 +164,7 @@ func (m *meter) kept(r *row, due bool) {
 func (m *meter) parked(r *row, result *orchestrator.Result) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.Running, m.Paused = m.Running-1, m.Paused+1
+	m.Paused++
 	m.addCost(r, result)
 }
 

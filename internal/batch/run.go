@@ -302,33 +302,38 @@ func (j *job) try(ctx context.Context, t *throttle, r *row) (result *orchestrato
 
 // runRow works on a row that has a slot. With mayPark, one that waits for a person is revisited at the end.
 func (j *job) runRow(ctx context.Context, r row, mayPark bool) {
-	defer j.throttle.leave()
-	j.workOn(ctx, r, mayPark)
+	for _, rejected := range j.workOn(ctx, r, mayPark) {
+		j.meter.unparked()
+		j.throttle.reenter()
+		j.runRow(ctx, rejected, mayPark)
+	}
 }
 
-func (j *job) workOn(ctx context.Context, r row, mayPark bool) {
+// workOn gives up the row's slot, and returns the rejected rows that its outcome has made worth another try.
+func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 	began := j.meter.started()
-	result, pinned := j.try(ctx, j.throttle, &r)
-	if result == nil {
+	// A row that is done hands its slot on as its last commit is queued, so that the next row's first can share
+	// it. That row makes no call until both are on disk, so a crash still loses at most one reply a slot.
+	leave := sync.OnceFunc(func() {
 		j.meter.ended()
+		j.throttle.leave()
+	})
+	defer leave()
+	r.onDone = leave
+	result, pinned := j.try(ctx, j.throttle, &r)
+	if r.onDone = nil; result == nil {
 		j.order.fail(cmp.Or(j.pass(context.WithoutCancel(ctx), &r), j.passSharers(ctx, r.key)))
-		return
+		return nil
 	}
 	held, retry := j.review(ctx, j.throttle, &r, result, began, pinned)
-	defer func() {
-		for _, r := range retry {
-			j.meter.unparked()
-			j.workOn(ctx, r, mayPark)
-		}
-	}()
-	if held || mayPark && len(result.Questions) > 0 {
+	if leave(); held || mayPark && len(result.Questions) > 0 {
 		if j.meter.parked(&r, result); !held {
 			j.shared.park(r, result.Seq)
 		}
-		return
+		return retry
 	}
 	o, err := j.encode(&r, result)
-	if j.meter.ended(); err == nil {
+	if err == nil {
 		j.meter.ran(&r, o, time.Since(began), pinned)
 		err = j.order.put(r.position, o.text)
 	}
@@ -336,6 +341,7 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) {
 	if err := j.order.flush(); err != nil {
 		j.throttle.halt(err)
 	}
+	return retry
 }
 
 // conclude publishes the output, unless it would be less than the store holds, and sums the job up.

@@ -23,6 +23,7 @@ type row struct {
 	kept     *outcome     // set when the stored run stands as it is
 	// stands marks a failed run that is not to be tried again.
 	stands bool
+	onDone func() // see journal.RowPlace
 }
 
 func (r *row) inputs() map[string]string {

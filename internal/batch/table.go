@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/rows"
 	"github.com/baton/baton/internal/support/placeholder"
@@ -124,7 +126,7 @@ func (t *table) cells(r *row, result *orchestrator.Result) []cell {
 func appendFields(cells []cell, object json.RawMessage, fields []string) []cell {
 	var values map[string]json.RawMessage
 	if len(fields) > 0 {
-		_ = json.Unmarshal(object, &values) // a row without the object has empty cells
+		_ = fastjson.Unmarshal(object, &values) // a row without the object has empty cells
 	}
 	for _, field := range fields {
 		cells = append(cells, cellOf(values[field]))
@@ -134,10 +136,13 @@ func appendFields(cells []cell, object json.RawMessage, fields []string) []cell 
 
 // cellOf has a JSON text without its quotes, nothing for null, and any other value as it is written.
 func cellOf(value json.RawMessage) (c cell) {
-	if len(value) == 0 || json.Unmarshal(value, &c.text) == nil {
+	if len(value) == 0 {
 		return c
 	}
 	switch value[0] {
+	case '"', 'n':
+		_ = fastjson.Unmarshal(value, &c.text) // it is a part of valid JSON
+		return c
 	case '{', '[':
 		return cell{string(value), textCell}
 	case 't', 'f':

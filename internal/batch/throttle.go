@@ -71,6 +71,9 @@ func (t *throttle) enter(beforeWaiting func() error) bool {
 	return t.open.Err() == nil
 }
 
+// reenter waits for a slot for a row that has been let in before, even if the batch has paused since.
+func (t *throttle) reenter() { t.slots <- struct{}{} }
+
 func (t *throttle) leave() { <-t.slots }
 
 // firstReplyListener returns a listener for the first reply, or nil when that has come.

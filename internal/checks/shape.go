@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	fastjson "github.com/segmentio/encoding/json"
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/config"
@@ -83,7 +84,7 @@ func (s *Shape) Outline() string {
 
 func (s *Shape) validate(text string) error {
 	var object map[string]any
-	if err := json.Unmarshal([]byte(text), &object); err != nil {
+	if err := fastjson.Unmarshal([]byte(text), &object); err != nil {
 		return err
 	}
 	if object == nil {

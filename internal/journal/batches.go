@@ -209,4 +209,6 @@ type RowPlace struct {
 	// Fingerprint, when set, stands for the agent's own, as it covers more. The agent is then read only
 	// once for all its rows, so it must not be changed in place.
 	Fingerprint string
+	// OnDone, when set, is the Queued of the commit that leaves the run done.
+	OnDone func()
 }

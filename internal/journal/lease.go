@@ -32,6 +32,8 @@ type Commit struct {
 	Ticket string
 	// Also, when set, runs last in the transaction. Its error fails every write that shares it.
 	Also func(*Tx) error
+	// Queued, when set, is called as soon as no later write of this process can reach the disk first.
+	Queued func()
 }
 
 // Claim takes a run that nobody owns, or whose owner has died. Otherwise it returns ErrOwned.
@@ -60,14 +62,14 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 	next := run
 	next.owner, next.epoch, next.Live = owner, run.epoch+1, true
 	step := s.step(&run, &next, nil)
-	err = s.writer.doAfter(step, func(tx *Tx) error {
+	err = s.writer.await(&write{step: step, apply: func(tx *Tx) error {
 		if step != nil && !step.Made || step == nil && tx.exec(
 			"UPDATE runs SET owner = $1, epoch = epoch + 1 WHERE n = $2 AND id = $3 AND epoch = $4 AND seq = $5",
 			owner, run.N, id, run.epoch, run.Seq) == 0 {
 			return ErrOwned
 		}
 		return nil
-	})
+	}})
 	if err != nil {
 		s.held.Delete(id)
 		return nil, err
@@ -81,23 +83,25 @@ func (l *Lease) Append(c Commit) error {
 		c = l.BeforeRelease(c)
 	}
 	l.next, l.commit = l.after(c), c
-	tallied := l.Batch != "" && l.Status != Running
 	var step *Step
-	if !tallied {
+	if !l.tallied() {
 		step = l.store.step(&l.Run, &l.next, c.Records)
 	}
-	err := l.store.writer.doAfter(step, func(tx *Tx) error {
-		if tallied && !l.untally(tx) || step == nil && !l.advance(tx, &l.next, l.commit.Records) || step != nil && !step.Made {
+	err := l.store.writer.await(&write{step: step, queued: c.Queued, apply: func(tx *Tx) error {
+		if l.tallied() && !l.untally(tx) || step == nil && !l.advance(tx, &l.next, l.commit.Records) || step != nil && !step.Made {
 			return ErrLost
 		}
 		tx.conclude(&l.Run, l.commit)
 		return nil
-	})
+	}})
 	if err == nil {
 		l.moveTo(l.next, c)
 	}
 	return err
 }
+
+// tallied reports a run that is in its batch's sums.
+func (r *Run) tallied() bool { return r.Batch != "" && r.Status != Running }
 
 // after returns the run's row as a commit leaves it.
 func (l *Lease) after(c Commit) Run {
@@ -123,28 +127,33 @@ func (l *Lease) moveTo(next Run, c Commit) {
 // untally takes the run out of its batch's sums, while its row still says what it added to them. It
 // reports false if the run has been taken over.
 func (l *Lease) untally(tx *Tx) bool {
-	if tx.exec("UPDATE runs SET seq = seq WHERE n = $1 AND epoch = $2 AND seq = $3", l.N, l.epoch, l.Seq) == 0 {
+	if tx.exec("UPDATE runs SET seq = seq"+ifOwned, l.N, l.epoch, l.Seq) == 0 {
 		return false
 	}
 	tx.tally(l.N, -1)
 	return true
 }
 
+const (
+	setTurn   = "UPDATE runs SET seq = $4, updated = $5, calls = $6, input_tokens = $7, output_tokens = $8, cost = $9, open_tasks = $10"
+	andCounts = ", owner = $11, reused = $12, lost = $13, cache_read = $14, cache_write = $15, tasks = $16, questions = $17"
+	andStatus = ", status = $18, cause = $19, kind = $20, stop = $21"
+	ifOwned   = " WHERE n = $1 AND epoch = $2 AND seq = $3"
+)
+
 // advance makes a Step by itself, and reports false if the run has been taken over.
 func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
-	// Each column costs time, so those that most turns leave alone have statements of their own.
-	if tx.exec(`UPDATE runs SET seq = $1, updated = $2, calls = $3, input_tokens = $4, output_tokens = $5, cost = $6, open_tasks = $7
-		WHERE n = $8 AND epoch = $9 AND seq = $10`,
-		next.Seq, next.Updated.UnixMilli(), next.Calls, next.InputTokens, next.OutputTokens, next.Cost, next.OpenTasks, l.N, l.epoch, l.Seq) == 0 {
+	// Each column costs time, so most turns take a statement without those that they leave alone.
+	statement, values := setTurn+ifOwned, []any{l.N, l.epoch, l.Seq, next.Seq, next.Updated.UnixMilli(), next.Calls, next.InputTokens, next.OutputTokens, next.Cost, next.OpenTasks}
+	stopped := l.Status != next.Status || l.Stop != next.Stop
+	if counts := next.rareCounts(); stopped || counts != l.rareCounts() || next.owner != l.owner {
+		statement, values = setTurn+andCounts+ifOwned, append(values, next.owner, counts[0], counts[1], counts[2], counts[3], counts[4], counts[5])
+	}
+	if stopped {
+		statement, values = setTurn+andCounts+andStatus+ifOwned, append(values, next.Status, next.Stop.Detail, next.Stop.Group, next.StopFacts())
+	}
+	if tx.exec(statement, values...) == 0 {
 		return false
-	}
-	if counts := next.rareCounts(); counts != l.rareCounts() || next.owner != l.owner {
-		tx.exec("UPDATE runs SET owner = $1, reused = $2, lost = $3, cache_read = $4, cache_write = $5, tasks = $6, questions = $7 WHERE n = $8",
-			next.owner, counts[0], counts[1], counts[2], counts[3], counts[4], counts[5], l.N)
-	}
-	if l.Status != next.Status || l.Stop != next.Stop {
-		tx.exec("UPDATE runs SET status = $1, cause = $2, kind = $3, stop = $4 WHERE n = $5",
-			next.Status, next.Stop.Detail, next.Stop.Group, next.StopFacts(), l.N)
 	}
 	tx.record(next, records)
 	return true
@@ -155,7 +164,7 @@ func (t *Tx) record(run *Run, records [][]byte) {
 	for i, record := range records {
 		t.exec("INSERT INTO records (run, seq, body) VALUES ($1, $2, $3)", run.N, run.Seq-len(records)+i+1, record)
 	}
-	if run.Batch != "" && run.Status != Running {
+	if run.tallied() {
 		t.tally(run.N, +1)
 	}
 }

@@ -24,10 +24,12 @@ type writer struct {
 }
 
 type write struct {
-	step  *Step // what a Remote makes ahead of apply
-	apply func(*Tx) error
-	done  chan error
-	err   error
+	step *Step // what a Remote makes ahead of apply
+	// queued, when set, is called once no later write can overtake this one.
+	queued func()
+	apply  func(*Tx) error
+	done   chan error
+	err    error
 }
 
 // maxGroup bounds a transaction, so that the first write in it does not wait for ever.
@@ -115,20 +117,26 @@ func (w *writer) commitLocally(group []*write) ([]*write, error) {
 // do returns once apply's statements are on disk. An error from apply refuses that write alone, so
 // it must come before the write has changed anything. A write cannot be called off: whoever asks
 // for one needs to know whether it happened. apply may be called again after a rollback.
-func (w *writer) do(apply func(*Tx) error) error { return w.doAfter(nil, apply) }
+func (w *writer) do(apply func(*Tx) error) error { return w.await(&write{apply: apply}) }
 
-func (w *writer) doAfter(step *Step, apply func(*Tx) error) error {
-	request := &write{step: step, apply: apply, done: make(chan error, 1)}
+// await is do for a write with more to it.
+func (w *writer) await(request *write) error {
+	request.done = make(chan error, 1)
 	w.mutex.RLock()
 	if w.closed {
 		w.mutex.RUnlock()
 		return errors.New("the store is closed")
 	}
 	// A lone write is committed by its caller, which spares it two wake-ups.
-	if len(w.queue) == 0 && w.committing.TryLock() {
-		w.commitWith(request)
-	} else {
+	alone := len(w.queue) == 0 && w.committing.TryLock()
+	if !alone {
 		w.queue <- request
+	}
+	if request.queued != nil {
+		request.queued()
+	}
+	if alone {
+		w.commitWith(request)
 	}
 	w.mutex.RUnlock()
 	return <-request.done

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -59,14 +58,11 @@ func (r Record) Encode(room []byte) ([]byte, error) {
 			r.Events[i].Span, *text = [2]int{from, from + len(*text)}, ""
 		}
 	}
-	encoded := bytes.NewBuffer(slices.Grow(room[:0], len(r.Text)+200+80*len(r.Events))[:checksumBytes])
-	encoder := json.NewEncoder(encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(&r); err != nil {
+	data, err := r.appendJSON(slices.Grow(room[:0], len(r.Text)+200+80*len(r.Events))[:checksumBytes])
+	if err != nil {
 		return nil, err
 	}
-	encoded.WriteString(r.Text)
-	data := encoded.Bytes()
+	data = append(append(data, '\n'), r.Text...)
 	copy(data, checksum(data[checksumBytes:]))
 	return data, nil
 }

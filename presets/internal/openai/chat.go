@@ -35,9 +35,20 @@ type chatCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
+type responseFormat struct {
+	Type   string      `json:"type"`
+	Schema namedSchema `json:"json_schema"`
+}
+
+type namedSchema struct {
+	Name   string          `json:"name"`
+	Schema json.RawMessage `json:"schema"`
+	Strict bool            `json:"strict"`
+}
+
 func (m *model) completeChat(ctx context.Context, request presets.Request) (presets.Reply, error) {
 	reader := &chatReader{owner: m.owner(chatAPI), draft: wire.Draft{OnText: request.OnText}, tools: len(request.Tools) > 0}
-	body := m.chatBody(request, object{"stream": true, "stream_options": object{"include_usage": true}})
+	body := m.chatBody(request, object{"stream": true, "stream_options": json.RawMessage(`{"include_usage":true}`)})
 	reply, err := m.endpoint.Call(wire.Enclosing(ctx, request), reader, func(ctx context.Context) (*http.Response, error) {
 		return m.endpoint.Post(ctx, m.chatURL, body)
 	})
@@ -69,7 +80,7 @@ func (m *model) chatBody(request presets.Request, body object) object {
 		body["tools"] = tools
 	}
 	if schema, strict := m.schema(request); schema != nil {
-		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": schemaName, "schema": schema, "strict": strict}}
+		body["response_format"] = &responseFormat{"json_schema", namedSchema{schemaName, schema, strict}}
 	} else if m.Provider == config.LlamaCpp && request.Legal != nil && len(request.Tools) == 0 {
 		// llama.cpp refuses a grammar beside tools, for which it builds its own.
 		if rules := grammar.Of(*request.Legal); rules != "" {

@@ -1,0 +1,59 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+
+	fastjson "github.com/segmentio/encoding/json"
+
+	"github.com/baton/baton/internal/tasks"
+	"github.com/baton/baton/presets"
+)
+
+// This library writes a record three times as fast as the standard one, but does not know omitzero.
+// The types here put a pointer in front of each field that has that tag.
+
+type storedRecord struct {
+	Record
+	Usage  *presets.Usage `json:"usage,omitempty"`
+	Events []storedEvent  `json:"events,omitempty"`
+}
+
+type storedEvent struct {
+	Event
+	Change *storedChange `json:"board,omitempty"`
+	Span   *[2]int       `json:"span,omitempty"`
+}
+
+type storedChange struct {
+	tasks.Change
+	After *[]int `json:"after,omitempty"`
+}
+
+func (r *Record) appendJSON(data []byte) ([]byte, error) {
+	stored, changes := storedRecord{Record: *r, Events: make([]storedEvent, len(r.Events))}, make([]storedChange, len(r.Events))
+	if len(r.Raw) > 0 { // the library would keep its line breaks
+		var compact bytes.Buffer
+		if err := json.Compact(&compact, r.Raw); err != nil {
+			return nil, err
+		}
+		stored.Raw = compact.Bytes()
+	}
+	if r.Usage != (presets.Usage{}) {
+		stored.Usage = &r.Usage
+	}
+	for i := range r.Events {
+		e := &r.Events[i]
+		stored.Events[i].Event, changes[i].Change = *e, e.Change
+		if e.Change.Op != "" {
+			stored.Events[i].Change = &changes[i]
+		}
+		if e.Change.After != nil {
+			changes[i].After = &e.Change.After
+		}
+		if e.Span != [2]int{} {
+			stored.Events[i].Span = &e.Span
+		}
+	}
+	return fastjson.Append(data, &stored, fastjson.SortMapKeys)
+}
