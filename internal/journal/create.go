@@ -11,7 +11,7 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 	if err != nil {
 		return nil, err
 	}
-	if _, taken := s.held.LoadOrStore(identity.ID, true); taken {
+	if !s.hold(identity.ID) {
 		return nil, ErrExists
 	}
 	identity.Copies = max(identity.Copies, 1)
@@ -36,7 +36,7 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 		return nil
 	})
 	if err != nil {
-		s.held.Delete(identity.ID)
+		s.letGo(identity.ID)
 		return nil, err
 	}
 	l.moveTo(run, c)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // The errors that callers tell apart.
@@ -67,7 +68,8 @@ type Store struct {
 	// held names the runs and batches that this process owns. The database may still say so of
 	// others, after a write has failed.
 	held       sync.Map
-	statements sync.Map // as written, to as rebound
+	leases     atomic.Int64 // how many of those are runs, or are about to be
+	statements sync.Map     // as written, to as rebound
 }
 
 // New makes a Store of a Backend whose schema is current.
@@ -95,6 +97,20 @@ func (s *Store) CheckRoom() error {
 func (s *Store) Close() error {
 	s.writer.stop()
 	return s.backend.Close()
+}
+
+// hold reports false for a run that this process has already.
+func (s *Store) hold(run string) bool {
+	_, taken := s.held.LoadOrStore(run, true)
+	if !taken {
+		s.leases.Add(1)
+	}
+	return !taken
+}
+
+func (s *Store) letGo(run string) {
+	s.held.Delete(run)
+	s.leases.Add(-1)
 }
 
 func (s *Store) rebind(statement string) string {

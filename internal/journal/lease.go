@@ -56,7 +56,7 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 		return nil, ErrOwned
 	}
 	owner = joinOwner(owner, ticket)
-	if _, taken := s.held.LoadOrStore(id, true); taken {
+	if !s.hold(id) {
 		return nil, ErrOwned
 	}
 	next := run
@@ -71,7 +71,7 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 		return nil
 	}})
 	if err != nil {
-		s.held.Delete(id)
+		s.letGo(id)
 		return nil, err
 	}
 	return &Lease{Run: next, store: s}, nil
@@ -194,7 +194,7 @@ func (l *Lease) Release() {
 func (l *Lease) forget() {
 	if l.Live {
 		l.Live = false
-		l.store.held.Delete(l.ID)
+		l.store.letGo(l.ID)
 	}
 }
 
