@@ -66,7 +66,7 @@ func (a *app) registerBatch(cmd *cobra.Command, flags *batchFlags) {
 	cmd.Flags().BoolVar(&o.Overwrite, "overwrite", false, "let --out replace a file that was edited, or that this command did not write")
 	cmd.Flags().IntVar(&o.Count, "count", 0, "make `N` runs with no file of rows, each with its number as the input n")
 	cmd.Flags().BoolVar(&o.Dedup, "dedup", false, "let rows with equal inputs share one run")
-	cmd.Flags().BoolVar(&o.KeepGoing, "keep-going", false, "go on though the first rows all fail for one cause")
+	cmd.Flags().BoolVar(&o.KeepGoing, "keep-going", false, "do not pause when rows keep failing, or being rejected, for one cause")
 	cmd.Flags().BoolVar(&o.BatchAPI, "batch-api", false, "send calls through the Batch APIs of OpenAI and Anthropic: half the price, and up to a day for each step")
 	cmd.Flags().BoolVar(&o.Detach, "detach", false, "leave submitted calls with the provider and exit, for the same command to collect")
 	cmd.Flags().BoolVar(&flags.estimate, "estimate", false, "print the likely calls, tokens and cost, and call nothing")

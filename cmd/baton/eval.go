@@ -57,7 +57,7 @@ again costs nothing. Exits 1 if a min is missed or the baseline was better, and 
 	cmd.Flags().StringArrayVar(&flags.models, "model", nil, "score each agent on this model; give it again to compare models")
 	cmd.Flags().IntVar(&flags.repeat, "repeat", 1, "run each row `N` times")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "compare with `FILE`, the --json output of an earlier evaluation")
-	cmd.Flags().Func("max-drop", "fail if a rate is more than `X` below the baseline's, as in 0.02 or 2%, and not if the drop is more than noise", flags.setMaxDrop)
+	cmd.Flags().Func("max-drop", "fail if a rate is more than `X` below the baseline's, as in 0.02 or 2% (default: any drop beyond noise)", flags.setMaxDrop)
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "write a JUnit XML report to `FILE`")
 	for name, usage := range map[string]string{
 		"json":     "print the report, or the estimate, as JSON",

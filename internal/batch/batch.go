@@ -85,7 +85,8 @@ type Options struct {
 	// Detach makes Run pause with ErrDetached where it would wait for a Batch API.
 	Detach bool
 
-	// KeepGoing keeps the batch from pausing when its first rows all fail for one cause.
+	// KeepGoing keeps the batch from pausing when its first rows all fail for one cause, or when the provider
+	// rejects row after row for no known reason.
 	KeepGoing bool
 
 	Policy Policy
