@@ -13,7 +13,8 @@ import (
 type writer struct {
 	store   *Store
 	db      *sql.DB
-	queue   chan *write
+	queue   chan *write // is taken from only while committing, so that writes reach the disk in its order
+	wake    chan struct{}
 	stopped chan struct{}
 
 	committing sync.Mutex
@@ -36,21 +37,26 @@ type write struct {
 const maxGroup = 1024
 
 func startWriter(store *Store, db *sql.DB) *writer {
-	w := &writer{store: store, db: db, queue: make(chan *write, maxGroup), stopped: make(chan struct{})}
+	w := &writer{store: store, db: db, queue: make(chan *write, maxGroup), wake: make(chan struct{}, 1), stopped: make(chan struct{})}
 	go func() {
 		defer close(w.stopped)
-		for next := range w.queue {
-			w.committing.Lock()
-			w.commitWith(next)
+		for range w.wake {
+			for len(w.queue) > 0 {
+				w.committing.Lock()
+				w.commitGroup(w.gather(w.group))
+			}
 		}
 	}()
 	return w
 }
 
-// commitWith commits a write and whatever is queued, and gives up the lock that its caller took.
-func (w *writer) commitWith(first *write) {
+// commitGroup commits some writes and whatever is queued, and gives up the lock that its caller took.
+func (w *writer) commitGroup(group []*write) {
 	defer w.committing.Unlock()
-	group, err := w.commit(append(w.group, first))
+	if len(group) == 0 {
+		return
+	}
+	group, err := w.commit(group)
 	for _, each := range group {
 		if err != nil {
 			each.err = w.store.backend.Explain(err)
@@ -65,10 +71,7 @@ func (w *writer) commitWith(first *write) {
 func (w *writer) gather(group []*write) []*write {
 	for len(group) < maxGroup {
 		select {
-		case next, open := <-w.queue:
-			if !open {
-				return group
-			}
+		case next := <-w.queue:
 			group = append(group, next)
 		default:
 			return group
@@ -131,12 +134,16 @@ func (w *writer) await(request *write) error {
 	alone := len(w.queue) == 0 && w.committing.TryLock()
 	if !alone {
 		w.queue <- request
+		select {
+		case w.wake <- struct{}{}:
+		default:
+		}
 	}
 	if request.queued != nil {
 		request.queued()
 	}
 	if alone {
-		w.commitWith(request)
+		w.commitGroup(append(w.group, request))
 	}
 	w.mutex.RUnlock()
 	return <-request.done
@@ -146,7 +153,7 @@ func (w *writer) stop() {
 	w.mutex.Lock()
 	if !w.closed {
 		w.closed = true
-		close(w.queue)
+		close(w.wake)
 	}
 	w.mutex.Unlock()
 	<-w.stopped
