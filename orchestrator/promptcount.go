@@ -48,7 +48,7 @@ func leastTokens(text string) (count int) {
 		switch {
 		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			class, most = ideograph, 4
-		case unicode.IsLetter(r) || unicode.IsMark(r) || r == '\'' && last == letter:
+		case unicode.IsLetter(r) || r > unicode.MaxLatin1 && unicode.IsMark(r) || r == '\'' && last == letter:
 			class = letter
 		case unicode.IsDigit(r):
 			class, most = digit, 3

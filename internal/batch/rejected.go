@@ -149,7 +149,7 @@ func (j *job) settleRejected(ctx context.Context, t *throttle, retry func(row), 
 	for _, r := range rows {
 		if err := j.refresh(ctx, &r); err != nil {
 			return err
-		} else if t.enter(func() error { return nil }) {
+		} else if t.enter(&r, func() error { return nil }) {
 			workers.Go(func() { retry(r) })
 		} else if err := leave(r); err != nil {
 			return err

@@ -215,7 +215,7 @@ func (j *job) workThrough(reading, running context.Context) error {
 			} else if r.stored != nil {
 				unseen--
 			}
-			if j.waves != nil || j.actionFor(&r) == leave || !j.throttle.enter(j.order.flush) {
+			if j.waves != nil || j.actionFor(&r) == leave || !j.throttle.enter(&r, j.order.flush) {
 				err = j.pass(reading, &r)
 				continue
 			}
@@ -304,7 +304,7 @@ func (j *job) try(ctx context.Context, t *throttle, r *row) (result *orchestrato
 func (j *job) runRow(ctx context.Context, r row, mayPark bool) {
 	for _, rejected := range j.workOn(ctx, r, mayPark) {
 		j.meter.unparked()
-		j.throttle.reenter()
+		j.throttle.reenter(&rejected)
 		j.runRow(ctx, rejected, mayPark)
 	}
 }
@@ -316,9 +316,10 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 	// it. That row makes no call until both are on disk, so a crash still loses at most one reply a slot.
 	leave := sync.OnceFunc(func() {
 		j.meter.ended()
-		j.throttle.leave()
+		j.throttle.freeSlot()
 	})
 	defer leave()
+	defer j.throttle.freeRoom(&r)
 	r.onDone = leave
 	result, pinned := j.try(ctx, j.throttle, &r)
 	if r.onDone = nil; result == nil {

@@ -34,6 +34,13 @@ func (r *row) inputs() map[string]string {
 	return inputs
 }
 
+func (r *row) size() (bytes int) {
+	for _, value := range r.Inputs() {
+		bytes += len(value)
+	}
+	return bytes
+}
+
 // A chunk is looked up in one query.
 const (
 	chunkRows  = 128
@@ -98,10 +105,7 @@ func (b *Batch) chunks(keyed view) iter.Seq[*chunk] {
 				occurrence = 1
 			}
 			next.key = rowKey(content, occurrence)
-			c.rows = append(c.rows, next)
-			for _, value := range r.Inputs() {
-				size += len(value)
-			}
+			c.rows, size = append(c.rows, next), size+next.size()
 			if len(c.rows) == chunkRows || size >= chunkBytes {
 				if !yield(c) {
 					return

@@ -7,9 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/support/option"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -18,6 +19,9 @@ const (
 	// start. A wrong key then costs a handful of calls, whatever the concurrency.
 	scouts       = 4
 	scoutingTime = time.Second
+	// roomOfSlot bounds the text of the rows under way. Each is held about five times over: in its inputs, its
+	// record, its prompts and its request.
+	roomOfSlot = 384 << 10
 )
 
 // throttle decides when a row may start, and when the batch pauses.
@@ -25,6 +29,8 @@ type throttle struct {
 	running  context.Context
 	stopRows context.CancelFunc
 	slots    chan struct{}
+	room     *semaphore.Weighted // in bytes
+	allRoom  int
 	entered  int
 	scouted  context.Context
 	widen    context.CancelFunc
@@ -43,14 +49,16 @@ type throttle struct {
 
 func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
 	t := &throttle{running: running, stopRows: stopRows, slots: make(chan struct{}, concurrency)}
+	t.allRoom = max(concurrency, DefaultConcurrency) * roomOfSlot
+	t.room = semaphore.NewWeighted(int64(t.allRoom))
 	t.open, t.shut = context.WithCancel(running)
 	t.scouted, t.widen = context.WithCancel(t.open)
 	return t
 }
 
-// enter waits for a slot, and reports false once the batch pauses. It is for one goroutine, and
+// enter waits for a slot and for room, and reports false once the batch pauses. It is for one goroutine, and
 // first calls beforeWaiting.
-func (t *throttle) enter(beforeWaiting func() error) bool {
+func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
 	if t.open.Err() != nil {
 		return false
 	}
@@ -67,14 +75,31 @@ func (t *throttle) enter(beforeWaiting func() error) bool {
 	select {
 	case t.slots <- struct{}{}:
 	case <-t.open.Done():
+		return false
 	}
-	return t.open.Err() == nil
+	if t.room.Acquire(t.open, t.roomOf(r)) != nil {
+		t.freeSlot()
+		return false
+	}
+	return true
 }
 
-// reenter waits for a slot for a row that has been let in before, even if the batch has paused since.
-func (t *throttle) reenter() { t.slots <- struct{}{} }
+// reenter is enter for a row that has been let in before, even if the batch has paused since.
+func (t *throttle) reenter(r *row) {
+	t.slots <- struct{}{}
+	_ = t.room.Acquire(context.Background(), t.roomOf(r)) // only a context makes it fail
+}
 
-func (t *throttle) leave() { <-t.slots }
+// roomOf lets a row that is larger than all the room run alone.
+func (t *throttle) roomOf(r *row) int64 { return int64(min(r.size(), t.allRoom)) }
+
+func (t *throttle) freeSlot()       { <-t.slots }
+func (t *throttle) freeRoom(r *row) { t.room.Release(t.roomOf(r)) }
+
+func (t *throttle) leave(r *row) {
+	t.freeSlot()
+	t.freeRoom(r)
+}
 
 // firstReplyListener returns a listener for the first reply, or nil when that has come.
 func (t *throttle) firstReplyListener() func(orchestrator.Event) {

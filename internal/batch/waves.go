@@ -152,7 +152,7 @@ func (j *job) wave(ctx context.Context) error {
 		j.sweepUnderCap(ctx, t, &count)
 	}
 	err := j.settleRejected(ctx, t, func(r row) {
-		defer t.leave()
+		defer t.leave(&r)
 		j.advance(ctx, t, &count, r)
 	}, func(r row) error {
 		count.add(r.status(), r.stop())
@@ -203,7 +203,7 @@ func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick fu
 				continue
 			}
 			due := !r.repeats && j.isDue(&r)
-			entered := due && t.enter(func() error { return nil })
+			entered := due && t.enter(&r, func() error { return nil })
 			// A row whose reply is paid for may need no more money to finish.
 			mayFinish := due && !entered && errors.Is(t.cause(), orchestrator.ErrBudget) && r.stop().Is(runtype.StopReady) && ctx.Err() == nil
 			if !entered && !mayFinish {
@@ -213,7 +213,7 @@ func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick fu
 			r.turn = j.rejections.nextTurn(&r)
 			rows.Go(func() error {
 				if entered {
-					defer t.leave()
+					defer t.leave(&r)
 				}
 				j.advance(ctx, t, count, r)
 				return nil

@@ -58,13 +58,24 @@ func (r Record) Encode(room []byte) ([]byte, error) {
 			r.Events[i].Span, *text = [2]int{from, from + len(*text)}, ""
 		}
 	}
-	data, err := r.appendJSON(slices.Grow(room[:0], len(r.Text)+200+80*len(r.Events))[:checksumBytes])
+	data, err := r.appendJSON(slices.Grow(room[:0], r.likelySize())[:checksumBytes])
 	if err != nil {
 		return nil, err
 	}
 	data = append(append(data, '\n'), r.Text...)
 	copy(data, checksum(data[checksumBytes:]))
 	return data, nil
+}
+
+// likelySize spares a long record the copies that growing would take.
+func (r *Record) likelySize() int {
+	size := len(r.Text) + 200 + 80*len(r.Events)
+	if r.Start != nil {
+		for name, value := range r.Start.Inputs {
+			size += len(name) + len(value) + len(value)/16 // some of it is escaped
+		}
+	}
+	return size
 }
 
 // Decode reads what Encode wrote, in this version or an earlier one. It keeps no reference to data.

@@ -91,18 +91,18 @@ func readText(path string, data []byte, in encoding.Encoding) (File, error) {
 	if in == nil {
 		in = encoding.Nop
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(in.NewDecoder()), data)
+	text, _, err := transform.String(unicode.BOMOverride(in.NewDecoder()), string(data))
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	} else if len(text) > maxTextBytes {
 		return File{}, fmt.Errorf("%s is past the limit of %d MiB", path, maxTextBytes>>20)
 	}
 	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
 			return File{}, fmt.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8, or as a PNG, JPEG, GIF, WebP or PDF", path, number)
 		}
 	}
 	// The same file checked out on Windows must give the same turn keys.
-	return File{Value: strings.ReplaceAll(string(text), "\r\n", "\n")}, nil
+	return File{Value: strings.ReplaceAll(text, "\r\n", "\n")}, nil
 }
