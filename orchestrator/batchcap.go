@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
-
-	"github.com/baton/baton/internal/support/option"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/purse"
+	"github.com/baton/baton/internal/support/option"
 )
 
 // This file holds a row to the cap of its batch, however the row is resumed.
@@ -48,12 +47,6 @@ func (e internal) CapOf(ctx context.Context, batch string) (limit journal.Cap, e
 	return limit, err
 }
 
-// BatchPurse is the Purse of the invocation that holds a batch, which keeps that batch's cap itself.
-type BatchPurse struct {
-	Purse
-	Batch string
-}
-
 // batchCaps are the purses of the batches that have a row under way outside them.
 type batchCaps struct {
 	mutex  sync.Mutex
@@ -68,11 +61,13 @@ type capKey struct {
 // joinBatch puts a claimed run under the cap of its batch, until release is called.
 func (r *run) joinBatch(ctx context.Context) (release func(), err error) {
 	var limit journal.Cap
-	if own, _ := r.Purse.(BatchPurse); r.lease.Batch != own.Batch {
+	if own, _ := r.Purse.(purse.OfBatch); r.lease.Batch != own.Batch {
 		limit, err = r.engine.Internal().CapOf(ctx, r.lease.Batch)
 	}
-	if unpriced := config.Unpriced(r.team.Agent); limit.MaxCost > 0 && len(unpriced) > 0 {
-		err = refused(fmt.Errorf("the cap of its batch cannot be kept, as its agent has no price for %s; go on with baton batch", strings.Join(unpriced, ", ")))
+	if limit.MaxCost > 0 {
+		if unpriced := config.CheckPrices(r.team.Agent, "the cap of its batch"); unpriced != nil {
+			err = refused(fmt.Errorf("%w; then go on with baton batch", unpriced))
+		}
 	}
 	if err != nil || limit.MaxCost == 0 {
 		return func() {}, err
@@ -86,13 +81,13 @@ func (r *run) joinBatch(ctx context.Context) (release func(), err error) {
 	if caps.purses[key] == nil {
 		caps.purses[key] = &rowPurse{engine: r.engine, batch: key.batch, own: NewPurse(limit.MaxCost, limit.Spent, option.Text(raiseCap))}
 	}
-	purse := caps.purses[key]
-	purse.rows++
-	r.batchCap = purse
+	shared := caps.purses[key]
+	shared.rows++
+	r.batchCap = shared
 	return func() {
 		caps.mutex.Lock()
 		defer caps.mutex.Unlock()
-		if purse.rows--; purse.rows == 0 {
+		if shared.rows--; shared.rows == 0 {
 			delete(caps.purses, key)
 		}
 	}, nil
@@ -112,7 +107,7 @@ func (p *rowPurse) Reserve(ctx context.Context, quote Quote) (func(float64), err
 		// Whoever works on the batch would not know of this call.
 		err = option.Errorf("its batch is under way with a cap, and alone may spend under that cap; run baton batch again once it has ended")
 	} else if err == nil && limit.MaxCost > 0 {
-		_, _, err = Balance{Limit: limit.MaxCost, Spent: limit.Spent, Flag: option.Text(raiseCap)}.Grant(quote)
+		_, _, err = purse.Balance{Limit: limit.MaxCost, Spent: limit.Spent, Flag: option.Text(raiseCap)}.Grant(quote)
 	}
 	if err != nil {
 		return nil, err

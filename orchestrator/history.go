@@ -68,34 +68,17 @@ func (v *view) turn(call rules.Call, in record.Input) Turn {
 	return turn
 }
 
-// History is all that went into a run, for package transcript.
-type History struct {
-	Agent   *config.Agent // as it was stored; it must not be changed
-	Records []record.Record
-	Result  *Result
-}
-
-// AddReplies enters each reply under its turn key, unless that has one already.
-func (h *History) AddReplies(replies map[string]presets.Reply) {
-	for _, in := range h.Records {
-		if _, known := replies[in.Key]; in.Kind == record.Replied && !known {
-			replies[in.Key] = presets.Reply{Text: in.Text, ToolCalls: in.ToolCalls, Raw: in.Raw, Prefix: in.Prefix, CutOff: in.CutOff, Unparsed: in.Unparsed}
-		}
-	}
-}
-
-// History returns all that went into a run.
-func (e internal) History(ctx context.Context, id string) (*History, error) {
-	h := &History{}
+// History returns all that went into a run, and what came of it.
+func (e internal) History(ctx context.Context, id string) (h record.History, result *Result, err error) {
 	v, err := e.read(ctx, id, func(_ *view, rec record.Record) error {
 		h.Records = append(h.Records, rec)
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return record.History{}, nil, err
 	}
-	h.Agent, h.Result = v.team.Agent, v.Result()
-	return h, nil
+	h.Agent = v.team.Agent
+	return h, v.Result(), nil
 }
 
 // Agent returns the agent that a run was stored with. It must not be changed.

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 )
@@ -37,30 +36,19 @@ type Summary struct {
 }
 
 // Summarize is Engine.Summary for a run whose row has been read from the Store already.
-func Summarize(stored journal.Run) Summary {
+func (internal) Summarize(stored journal.Run) Summary { return summarize(stored) }
+
+func summarize(stored journal.Run) Summary {
 	s := Summary{
-		Run: stored.ID, Agent: stored.Name, Status: Status(stored.Status), Stop: stopOf(stored),
+		Run: stored.ID, Agent: stored.Name,
 		Usage: stored.Usage, Started: time.UnixMilli(stored.Created.UnixMilli()), Updated: time.UnixMilli(stored.Updated.UnixMilli()),
 		Tasks: stored.Tasks, OpenTasks: stored.OpenTasks, Questions: stored.Questions,
 		Tag: stored.Tag, Batch: stored.Batch, Position: stored.Position, Cursor: stored.N, Seq: stored.Seq,
 		Obsolete: stored.Replaced || stored.Copies == 0,
 	}
-	if s.Status == Running && !stored.Live {
-		s.Status, s.Stop = Paused, &Stop{Kind: runtype.StopDied, Group: stopWords[runtype.StopDied]}
-	}
+	s.Status, s.Stop = stored.Standing()
 	s.Cause, s.Died = causeOf(s.Stop), s.Stop.Is(runtype.StopDied)
 	return s
-}
-
-func stopOf(stored journal.Run) *Stop {
-	if stored.Stop.Kind != "" {
-		return new(stored.Stop)
-	}
-	stop := record.StopOfFormat1(Status(stored.Status), stored.Stop.Detail)
-	if stop != nil {
-		stop.Group = stored.Stop.Group // which its batch's tallies go by
-	}
-	return stop
 }
 
 // Filter picks runs. Empty fields pick any.
@@ -90,7 +78,7 @@ func (e internal) StoreFilter(ctx context.Context, f Filter) (journal.Filter, er
 		Name: f.Agent, Tag: f.Tag, Group: f.Group, Batch: f.Batch, Single: f.Single, Waiting: f.Waiting, Before: f.Before,
 		Listed: f.Current || f.Batch != "", Words: f.words(), Since: f.Since, Until: f.Until,
 	}
-	if f.Group == stopWords[runtype.StopDied] {
+	if f.Group == journal.Died.Group {
 		filter.Group, filter.Statuses = "", []string{string(Running)}
 	} else if f.Status == Paused || f.Status == "" && f.Waiting {
 		filter.Statuses = []string{string(Paused), string(Running)} // whose owner may have died
@@ -104,8 +92,9 @@ func (e internal) StoreFilter(ctx context.Context, f Filter) (journal.Filter, er
 }
 
 // Admits checks the Status and the Group. The Store cannot, as it does not know whose process has died.
-func (f Filter) Admits(s Summary) bool {
-	return (f.Status == "" || f.Status == s.Status) && (f.Group == "" || s.Stop != nil && s.Stop.Group == f.Group)
+func (internal) Admits(f Filter, stored journal.Run) bool {
+	status, stop := stored.Standing()
+	return (f.Status == "" || f.Status == status) && (f.Group == "" || stop != nil && stop.Group == f.Group)
 }
 
 // Runs yields the runs that a filter picks, newest first. It reads only as far as the caller goes.
@@ -125,7 +114,7 @@ func (e *Engine) Runs(ctx context.Context, f Filter) iter.Seq2[Summary, error] {
 			}
 			for _, stored := range runs {
 				filter.Before = stored.N
-				if s := Summarize(stored); f.Admits(s) && !yield(s, nil) {
+				if e.Internal().Admits(f, stored) && !yield(summarize(stored), nil) {
 					return
 				}
 			}
@@ -139,7 +128,7 @@ func (e *Engine) Runs(ctx context.Context, f Filter) iter.Seq2[Summary, error] {
 // Summary returns what a list says of one run.
 func (e *Engine) Summary(ctx context.Context, id string) (Summary, error) {
 	stored, err := e.find(ctx, id)
-	return Summarize(stored), err
+	return summarize(stored), err
 }
 
 // SetTag replaces the tag that a run is kept with.

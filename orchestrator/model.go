@@ -27,14 +27,14 @@ func (r *run) loadReuse(ctx context.Context) error {
 	// A run that stopped early had yet to take some replies from the run that it reused.
 	for earlier, seen := r.state.Start.Reuse, map[string]bool{"": true}; !seen[earlier]; {
 		seen[earlier] = true
-		history, err := r.engine.Internal().History(context.WithoutCancel(ctx), earlier)
+		history, result, err := r.engine.Internal().History(context.WithoutCancel(ctx), earlier)
 		if errors.Is(err, ErrNotFound) {
 			break // it has been pruned
 		} else if err != nil {
 			return err
 		}
 		history.AddReplies(replies)
-		if !history.Result.Status.Over() {
+		if !result.Status.Over() {
 			earlier = history.Records[0].Start.Reuse
 		}
 	}

@@ -9,9 +9,6 @@ import (
 	"github.com/baton/baton/internal/journal"
 )
 
-// ErrNotQueued is returned for a ticket that is no longer a run's.
-var ErrNotQueued = errors.New("it has left the queue")
-
 func attachTicket(t journal.Ticket, c journal.Commit, run string) journal.Commit {
 	if c.Ticket = t.ID; t.Enqueue != nil {
 		c.Also = func(tx *journal.Tx) error { return t.Enqueue(tx, run) }
@@ -36,34 +33,28 @@ func (e internal) Enqueue(ctx context.Context, id string, limits map[string]stri
 	return nil
 }
 
-// Shift is how a worker takes on a queued run.
-type Shift struct {
-	// Ticket is the one that the job came with. A run that is interrupted keeps it, and is enqueued again.
-	Ticket journal.Ticket
-	// Accept may refuse the run, which then stays in the queue. dir is the folder that it was
-	// started in, and workspace the one that its tools work in.
-	Accept func(agent *config.Agent, dir, workspace string) error
+// accept may refuse a queued run, which then stays in the queue. dir is the folder that it was started in, and workspace
+// the one that its tools work in.
+type accept = func(agent *config.Agent, dir, workspace string) error
 
-	ResumeOptions
-}
-
-// Redeem works on a queued run as Resume does. After an error the run may still be in the queue.
-func (e internal) Redeem(ctx context.Context, id string, shift Shift) (*Result, error) {
-	r, err := e.claim(ctx, id, shift.Attendance)
+// Redeem works on a queued run as Resume does. After an error the run may still be in the queue. One that is
+// interrupted keeps the ticket that its job came with, and is enqueued again.
+func (e internal) Redeem(ctx context.Context, id string, ticket journal.Ticket, accept accept, options ResumeOptions) (*Result, error) {
+	r, err := e.claim(ctx, id, options.Attendance)
 	if err != nil {
-		if stored, unread := e.store.Run(ctx, id); errors.Is(unread, ErrNotFound) || unread == nil && stored.Ticket() != shift.Ticket.ID {
-			err = ErrNotQueued
+		if stored, unread := e.store.Run(ctx, id); errors.Is(unread, ErrNotFound) || unread == nil && stored.Ticket() != ticket.ID {
+			err = journal.ErrNotQueued
 		}
 		return nil, err
 	}
 	defer r.lease.Release()
-	if r.lease.Ticket() != shift.Ticket.ID {
-		return nil, ErrNotQueued
+	if r.lease.Ticket() != ticket.ID {
+		return nil, journal.ErrNotQueued
 	}
-	if err := shift.Accept(r.team.Agent, r.state.Start.Dir, r.workspace()); err != nil {
+	if err := accept(r.team.Agent, r.state.Start.Dir, r.workspace()); err != nil {
 		return nil, err
 	}
-	if err := r.reopen(ctx, shift.Limits, nil); err != nil {
+	if err := r.reopen(ctx, options.Limits, nil); err != nil {
 		return nil, err
 	}
 	if err := r.commit(); err != nil {
@@ -71,7 +62,7 @@ func (e internal) Redeem(ctx context.Context, id string, shift Shift) (*Result, 
 	}
 	r.lease.BeforeRelease = func(c journal.Commit) journal.Commit {
 		if errors.Is(r.halt, ErrInterrupted) {
-			return attachTicket(shift.Ticket, c, id)
+			return attachTicket(ticket, c, id)
 		}
 		r.lease.LeaveQueue()
 		return c

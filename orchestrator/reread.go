@@ -28,7 +28,7 @@ func (e internal) Reread(ctx context.Context, id string, options Reread) error {
 	if len(config.ModelsInUse(was.Agent)) == 0 && options.Model+options.BaseURL+options.APIKeyEnv == "" {
 		return nil
 	}
-	stop := stopOf(stored)
+	_, stop := stored.Standing()
 	how := config.Rereading{Flags: options, Stuck: (stop.Is(runtype.StopSetup) || stop.Is(runtype.StopProvider)) && stop.Fault != ""}
 	if how.Stuck && stored.Batch == "" { // a row must stay the work of the agent that its batch knows
 		result, err := e.Internal().Outcome(ctx, stored)

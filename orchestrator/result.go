@@ -90,7 +90,7 @@ func (e *Engine) fold(ctx context.Context, stored journal.Run) (*view, error) {
 
 // Result is the run as of the view's last record.
 func (v *view) Result() *Result {
-	s, summary := v.state, Summarize(v.stored)
+	s, summary := v.state, summarize(v.stored)
 	r := &Result{
 		Run: v.id(), Status: summary.Status, Answer: s.Answer, Error: summary.Cause, Cause: summary.Cause, Stop: summary.Stop,
 		Notes: slices.Clone(s.Notes()), Remarks: slices.Clone(s.Remarks()), Chat: slices.Clone(s.Chat()), IsChat: s.Start.Chat,

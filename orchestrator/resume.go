@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/config"
@@ -168,8 +167,8 @@ func (r *run) checkLimits(limits map[string]string) error {
 		return nil
 	}
 	changed, err := r.state.Limits.With(limits)
-	if unpriced := config.Unpriced(r.team.Agent); err == nil && changed.Cost > 0 && len(unpriced) > 0 {
-		return fmt.Errorf("a cost budget cannot be kept, as the run's agent has no price for %s", strings.Join(unpriced, ", "))
+	if err == nil && changed.Cost > 0 {
+		return config.CheckPrices(r.team.Agent, "a cost budget")
 	}
 	return err
 }

@@ -147,10 +147,10 @@ func TestAPurseRefusesAModelWithoutAPrice(t *testing.T) {
 	agent := &config.Agent{Goal: "Report", Model: "ollama/m", Planner: "me", Presets: map[string]config.Preset{"me": {}}}
 	capped := orchestrator.Attendance{Purse: orchestrator.NewPurse(1, 0, "")}
 	_, err := s.Run(t.Context(), agent, orchestrator.RunOptions{Attendance: capped})
-	contains(t, fmt.Sprint(err), "has no price for")
+	contains(t, fmt.Sprint(err), "no price for")
 	id := get(s.Create(t.Context(), agent, orchestrator.RunOptions{}))(t)
 	_, err = s.Resume(t.Context(), id, orchestrator.ResumeOptions{Attendance: capped})
-	contains(t, fmt.Sprint(err), "has no price for")
+	contains(t, fmt.Sprint(err), "no price for")
 	equal(t, "calls made", len(s.requests), 0)
 }
 

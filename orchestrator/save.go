@@ -112,7 +112,7 @@ func (r *run) tellSaved() {
 	}
 	r.listening.Lock()
 	defer r.listening.Unlock()
-	r.OnSave(Saved{Summary: Summarize(r.stored), After: r.seq - len(r.records), Events: r.events, Waiting: r.questions()})
+	r.OnSave(Saved{Summary: summarize(r.stored), After: r.seq - len(r.records), Events: r.events, Waiting: r.questions()})
 }
 
 // release keeps the folded state of a run that has been given up, in case it is wanted again.

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/presets"
 )
 
@@ -62,7 +61,7 @@ func (r *run) stopFor(halt error) *Stop {
 var stopWords = map[runtype.StopKind]string{
 	runtype.StopPerson:      "it waits for a person",
 	runtype.StopInterrupted: ErrInterrupted.Error(),
-	runtype.StopDied:        "the process that ran it died",
+	runtype.StopDied:        journal.Died.Group,
 	runtype.StopQueued:      journal.Queued.Group,
 	runtype.StopBatchAPI:    "it waits for its provider's Batch API",
 	runtype.StopReady:       "it is ready to go on",

@@ -134,7 +134,7 @@ func (v *View) Advance(ctx context.Context) ([]Event, error) {
 func (v *View) Result() *Result { return v.view.Result() }
 
 // Summary is the part of Result whose cost does not grow with the run.
-func (v *View) Summary() Summary { return Summarize(v.view.stored) }
+func (v *View) Summary() Summary { return summarize(v.view.stored) }
 
 // Watch yields every saved event of a run that any process may own, then each new one as it comes,
 // until the context ends or the caller stops.

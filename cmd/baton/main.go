@@ -11,11 +11,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	_ "github.com/baton/baton/cmd/baton/internal/heap" // tunes the garbage collector
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/spf13/cobra"
 
+	_ "github.com/baton/baton/cmd/baton/internal/heap" // tunes the garbage collector
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 )

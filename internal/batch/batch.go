@@ -17,13 +17,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/rows"
 	"github.com/baton/baton/internal/support/attach"
 	"github.com/baton/baton/internal/support/docfolder"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/support/spelling"
@@ -198,23 +197,26 @@ func overlay(under, over map[string]string) map[string]string {
 	return inputs
 }
 
-// ErrSeveralCaps refuses Options for which CapsConflict. The command line cannot give such.
-var ErrSeveralCaps = errors.New("set only one of Options.MaxCost, MoreCost and LiftCap")
-
-// CapsConflict reports Options that change the cap in more than one way.
-func CapsConflict(o Options) bool {
-	return o.MaxCost > 0 && o.MoreCost > 0 || o.LiftCap && o.MaxCost+o.MoreCost > 0
+// CheckCap refuses Options whose cap is no amount, or that change it in more than one way.
+func CheckCap(o Options) error {
+	isAmount := func(cost float64) bool { return cost >= 0 && !math.IsInf(cost, 1) }
+	switch {
+	case !isAmount(o.MaxCost) || !isAmount(o.MoreCost):
+		return option.Errorf("--max-cost must be a number that is not negative, or none for no cap")
+	case o.MaxCost > 0 && o.MoreCost > 0 || o.LiftCap && o.MaxCost+o.MoreCost > 0: // the command line cannot give these
+		return errors.New("set only one of Options.MaxCost, MoreCost and LiftCap")
+	}
+	return nil
 }
 
 func (b *Batch) checkOptions() error {
 	o := b.options
+	if err := CheckCap(o); err != nil {
+		return err
+	}
 	switch {
-	case o.Concurrency < 0 || o.First < 0 || o.Count < 0 || o.Wait < 0 || min(o.MaxCost, o.MoreCost) < 0:
-		return option.Errorf("--concurrency, --first, --count, --wait and --max-cost cannot be negative")
-	case math.IsInf(o.MaxCost+o.MoreCost, 1) || math.IsNaN(o.MaxCost+o.MoreCost):
-		return option.Errorf("--max-cost must be a number, or none for no cap")
-	case CapsConflict(o):
-		return ErrSeveralCaps
+	case o.Concurrency < 0 || o.First < 0 || o.Count < 0 || o.Wait < 0:
+		return option.Errorf("--concurrency, --first, --count and --wait cannot be negative")
 	case o.Count > 0 && o.Rows != "":
 		return option.Errorf("--count makes its own rows, so it takes no file of them; give one or the other")
 	case !slices.Contains([]Policy{"", Keep, Rerun, Fresh}, o.Policy):

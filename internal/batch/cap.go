@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
-
-	"github.com/baton/baton/internal/support/option"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/purse"
 	"github.com/baton/baton/internal/support/money"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -28,13 +27,7 @@ func (*Resumer) Resume(ctx context.Context, engine *orchestrator.Engine, id stri
 }
 
 // CheckPrices reports a model whose calls a cap could not count.
-func (b *Batch) CheckPrices() error {
-	if unpriced := config.Unpriced(b.agent); len(unpriced) > 0 {
-		return fmt.Errorf("%s cannot be kept, as there is no price for %s; under models: give it price: {input: N, output: N}, with 0 if it is free",
-			maxCostOption(), strings.Join(unpriced, ", "))
-	}
-	return nil
-}
+func (b *Batch) CheckPrices() error { return config.CheckPrices(b.agent, maxCostOption()) }
 
 // settleCap works out the cap from the options, or leaves the one that stands.
 func (j *job) settleCap(ctx context.Context, spent float64) error {
@@ -81,7 +74,7 @@ func (j *job) fillPurse(ctx context.Context, spent float64) error {
 	if j.ledger.notes.OwnCap != nil {
 		limit, spent, flag = j.sharedCap.limit, spent+j.sharedCap.elsewhere, maxCostOption()
 	}
-	j.purse = orchestrator.BatchPurse{Purse: orchestrator.NewPurse(limit, spent+outstanding.Reserved, flag), Batch: id}
+	j.purse = purse.OfBatch{Purse: purse.New(limit, spent+outstanding.Reserved, flag), Batch: id}
 	return err
 }
 

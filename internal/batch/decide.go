@@ -11,12 +11,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )
@@ -171,12 +170,12 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 			}
 			return result, false, err
 		}
-		history, err := j.engine.Internal().History(ctx, r.stored.ID)
+		history, soFar, err := j.engine.Internal().History(ctx, r.stored.ID)
 		if err != nil {
 			return nil, false, err
 		}
 		// A changed prompt or model reaches a row only in a new run.
-		if r.stored.Live || irreplaceable(history) || j.keepsSubmitted(history) {
+		if r.stored.Live || len(soFar.Questions) > 0 || irreplaceable(history) || j.keepsSubmitted(history) {
 			pinned = !agent.same
 			if pinned {
 				options.Wait = 0
@@ -202,7 +201,7 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 }
 
 // keepsSubmitted reports a run whose replies from a Batch API the user has asked to keep.
-func (j *job) keepsSubmitted(h *orchestrator.History) bool {
+func (j *job) keepsSubmitted(h record.History) bool {
 	keeps := j.redo.Policy == Keep || j.redo.Policy == "" && j.redo.RetryFailed
 	return keeps && slices.ContainsFunc(h.Records, func(rec record.Record) bool { return rec.Kind == record.Submitted })
 }
@@ -234,8 +233,8 @@ func sameAgent(a, b *config.Agent) bool {
 
 // irreplaceable reports a run that holds more than model replies: a person's part, or effects that a
 // new run would repeat.
-func irreplaceable(h *orchestrator.History) bool {
-	return len(h.Result.Questions) > 0 || slices.ContainsFunc(h.Records, func(rec record.Record) bool {
+func irreplaceable(h record.History) bool {
+	return slices.ContainsFunc(h.Records, func(rec record.Record) bool {
 		return rec.Kind == record.Edited || rec.Kind == record.Exited ||
 			slices.ContainsFunc(rec.ToolCalls, func(call presets.ToolCall) bool { return config.CallChanges(h.Agent, call.Name) })
 	})

@@ -72,7 +72,7 @@ func (s *Sheet) inOrder(ctx context.Context, filter orchestrator.Filter, stored 
 			}
 			for i, run := range runs {
 				last = journal.Spot{Position: run.Position, N: run.N}
-				if filter.Admits(orchestrator.Summarize(run)) && !yield(found{position: run.Position, run: &runs[i]}, nil) {
+				if s.engine.Internal().Admits(filter, run) && !yield(found{position: run.Position, run: &runs[i]}, nil) {
 					return
 				}
 			}

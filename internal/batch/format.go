@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/orchestrator"
 )
 

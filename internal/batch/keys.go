@@ -165,7 +165,7 @@ func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
 	notes := &j.ledger.notes
 	fingerprints := map[string]string{} // by the digest of the stored agent
 	err = j.eachRun(ctx, journal.Filter{Batch: j.ledger.stored.ID, Replaced: true}, func(stored journal.Run) error {
-		history, err := j.engine.Internal().History(ctx, stored.ID)
+		history, _, err := j.engine.Internal().History(ctx, stored.ID)
 		if err != nil {
 			return err
 		}

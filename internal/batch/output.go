@@ -8,10 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/google/renameio/v2"
 
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 )
 

@@ -57,9 +57,9 @@ func Survey(ctx context.Context, store *journal.Store, stored journal.Batch) (Ov
 	}
 	abandoned, err := store.Abandoned(ctx, stored.ID)
 	for _, run := range abandoned {
-		summary := orchestrator.Summarize(run)
+		status, stop := run.Standing()
 		counts[Group{Status: orchestrator.Running, Cause: run.Stop.Group}] -= run.Copies
-		counts[Group{Status: summary.Status, Cause: summary.Stop.Group}] += run.Copies
+		counts[Group{Status: status, Cause: stop.Group}] += run.Copies
 	}
 	for group, rows := range counts {
 		if rows <= 0 {

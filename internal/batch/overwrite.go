@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/support/outfile"
 )
 

@@ -6,9 +6,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )

@@ -68,7 +68,7 @@ func (j *job) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
 			if !r.status().Over() {
 				return nil
 			}
-			row := orchestrator.Summarize(*r.stored)
+			row := j.engine.Internal().Summarize(*r.stored)
 			counted.count(&r, &orchestrator.Result{Run: row.Run, Status: row.Status, Cause: row.Cause, Stop: row.Stop, Usage: row.Usage, Seq: row.Seq}, 0)
 		}
 	}

@@ -8,10 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/batchapi"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )

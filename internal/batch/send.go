@@ -8,11 +8,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/batchapi"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/presets"
 )
 

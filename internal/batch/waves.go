@@ -11,12 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/pause"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
@@ -263,7 +262,8 @@ func (r *row) stop() *orchestrator.Stop {
 	if r.stored == nil {
 		return nil
 	}
-	return orchestrator.Summarize(*r.stored).Stop
+	_, stop := r.stored.Standing()
+	return stop
 }
 
 // advance works on a row, and counts how it stands.

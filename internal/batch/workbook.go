@@ -11,10 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/xuri/excelize/v2"
 
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 )
 

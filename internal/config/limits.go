@@ -69,7 +69,7 @@ func (r *resolver) limits() {
 	}
 	if l.Cost > 0 {
 		for _, name := range Unpriced(r.agent) {
-			r.add(at.to("cost"), "model %q has no price, so the budget cannot be kept; under models: give it price: {input: N, output: N}, with 0 if it is free", brief(name))
+			r.add(at.to("cost"), "model %q has no price, so the budget cannot be kept; %s", brief(name), howToPrice)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -183,6 +184,16 @@ func ModelsInUse(a *Agent) []string { return slices.Sorted(maps.Keys(a.modelsInU
 // cost budget cannot be kept while there are any.
 func Unpriced(a *Agent) []string {
 	return slices.DeleteFunc(ModelsInUse(a), func(name string) bool { return a.Models[name].Price != nil })
+}
+
+const howToPrice = "under models: give it price: {input: N, output: N}, with 0 if it is free"
+
+// CheckPrices refuses the named limit on cost for an agent with Unpriced models.
+func CheckPrices(a *Agent, limit string) error {
+	if unpriced := Unpriced(a); len(unpriced) > 0 {
+		return fmt.Errorf("%s cannot be kept, as there is no price for %s; %s", limit, strings.Join(unpriced, ", "), howToPrice)
+	}
+	return nil
 }
 
 // Cost is the price of one call. Cached tokens without a price of their own cost as much as other input.

@@ -12,14 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/batch"
-
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 )
 

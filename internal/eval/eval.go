@@ -13,11 +13,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/rows"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 )
 
@@ -109,14 +108,13 @@ func eachOnce(tell func(string)) func(string) {
 
 func (e *Evaluation) checkOptions(candidates []Candidate) error {
 	o := e.options
+	if err := batch.CheckCap(o.Options); err != nil {
+		return err
+	}
 	switch {
 	case len(o.Scoring.Eval) == 0:
 		return fmt.Errorf(`%s has no scores; add one for each field that you have a column of labels for, as in: eval: {FIELD: {equals: "[[input.COLUMN]]"}}`,
 			cmp.Or(candidates[0].Name, o.Scoring.Name))
-	case !isCap(o.MaxCost) || !isCap(o.MoreCost):
-		return option.Errorf("--max-cost must be a number that is not negative, or none for no cap")
-	case batch.CapsConflict(o.Options):
-		return batch.ErrSeveralCaps
 	case o.Repeat < 0 || o.Repeat > maxRepeat:
 		return option.Errorf("--repeat must be from 1 to %d", maxRepeat)
 	case o.Repeat > 1 && o.Dedup:

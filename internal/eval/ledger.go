@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
-
-	"github.com/baton/baton/internal/support/option"
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/money"
+	"github.com/baton/baton/internal/support/option"
 )
 
 // This file keeps one cap and one redo over all the batches of an evaluation.
@@ -165,5 +163,3 @@ func (j *job) settleCap(ctx context.Context) error {
 	}
 	return nil
 }
-
-func isCap(amount float64) bool { return amount >= 0 && !math.IsInf(amount, 1) }

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/support/option"
 )
 
 // sums turns marked rows into a job's report and its output.

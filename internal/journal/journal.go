@@ -22,6 +22,8 @@ var (
 	ErrOwned    = errors.New("another process is working on it")
 	// ErrLost is returned to a writer whose run has been taken over.
 	ErrLost = errors.New("another process has taken it over")
+	// ErrNotQueued is returned for a ticket that is no longer a run's.
+	ErrNotQueued = errors.New("it has left the queue")
 	// ErrFull is returned when the store's disk has no room, or only its reserve.
 	ErrFull = errors.New("the disk is full")
 	// ErrNoStore is returned for a store that was expected to exist.

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/support/attach"
 	"github.com/baton/baton/internal/support/docfolder"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 )
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/config"
-
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
 )

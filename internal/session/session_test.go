@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/batch"
-	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/testkit/enginetest"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )
@@ -24,20 +24,10 @@ type fixture struct {
 	updates []Update
 }
 
-// open loads the first of some files, given as a name and a text in turn. Every model is the given function.
 func open(t *testing.T, model presets.ModelFunc, files ...string) *fixture {
 	t.Helper()
-	f, dir := &fixture{t: t}, t.TempDir()
-	for file := range slices.Chunk(files, 2) {
-		f.must(os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600))
-	}
-	agent, err := config.Loader{}.Load(filepath.Join(dir, files[0]))
-	f.must(err)
-	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{
-		DB: filepath.Join(dir, "baton.db"), NewModel: func(config.Model) (presets.Model, error) { return model, nil },
-	})
-	f.must(err)
-	t.Cleanup(func() { _ = engine.Close() })
+	f := &fixture{t: t}
+	engine, agent := enginetest.Open(t, model, files...)
 	f.Session = New(Options{Engine: engine, Agent: agent}, func(u Update) { f.updates = append(f.updates, u) })
 	return f
 }

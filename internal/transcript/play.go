@@ -12,13 +12,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/core/rules"
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )

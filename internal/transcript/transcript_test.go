@@ -51,7 +51,7 @@ func TestAnyRunReplaysToTheSameEvents(t *testing.T) {
 		for task := range state.Board.All() {
 			result.Tasks = append(result.Tasks, *task)
 		}
-		f, err := fromHistory(&orchestrator.History{Agent: compiled.Agent, Records: records, Result: result}, "agent.yaml")
+		f, err := fromHistory(record.History{Agent: compiled.Agent, Records: records}, result, "agent.yaml")
 		if err != nil {
 			t.Fatal(err)
 		}

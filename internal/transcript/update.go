@@ -82,7 +82,7 @@ func (r *rerun) takeEarlierTries(ctx context.Context, tag string) error {
 		if err != nil {
 			return err
 		}
-		history, err := r.engine.Internal().History(ctx, earlier.Run)
+		history, _, err := r.engine.Internal().History(ctx, earlier.Run)
 		if err != nil {
 			return err
 		}

@@ -88,13 +88,13 @@ func (f *file) encode() (data []byte, err error) {
 }
 
 func fromRun(ctx context.Context, engine *orchestrator.Engine, run, folder string) (*file, error) {
-	history, err := engine.Internal().History(ctx, run)
+	history, result, err := engine.Internal().History(ctx, run)
 	if err != nil {
 		return nil, err
 	}
 	agent := history.Agent
 	if agent.File == "" {
-		return nil, fmt.Errorf("run %s has an agent that was built in code, and a transcript needs an agent file", history.Result.Run)
+		return nil, fmt.Errorf("run %s has an agent that was built in code, and a transcript needs an agent file", result.Run)
 	}
 	if folder, err = filepath.Abs(folder); err != nil {
 		return nil, err
@@ -103,10 +103,10 @@ func fromRun(ctx context.Context, engine *orchestrator.Engine, run, folder strin
 	if err != nil {
 		return nil, err
 	}
-	return fromHistory(history, filepath.ToSlash(relative))
+	return fromHistory(history, result, filepath.ToSlash(relative))
 }
 
-func fromHistory(history *orchestrator.History, agentPath string) (*file, error) {
+func fromHistory(history record.History, result *orchestrator.Result, agentPath string) (*file, error) {
 	agent := history.Agent
 	compiled, err := program.Compile(agent)
 	if err != nil {
@@ -117,7 +117,7 @@ func fromHistory(history *orchestrator.History, agentPath string) (*file, error)
 		Format: Format, Agent: agentPath, Goal: text(agent.Overrides.Goal), Model: agent.Overrides.Model,
 		BaseURL: agent.Overrides.BaseURL, APIKeyEnv: agent.Overrides.APIKeyEnv,
 		Limits: agent.Overrides.Limits, Inputs: convert[text](start.Inputs), Chat: start.Chat, Held: start.Held && !start.Chat,
-		HouseRules: text(start.HouseRules), Expect: expectationOf(history.Result), Sources: convert[text](compiled.Sources()),
+		HouseRules: text(start.HouseRules), Expect: expectationOf(result), Sources: convert[text](compiled.Sources()),
 	}
 	f.keepAddress(agent)
 	f.keepPDFs(start)

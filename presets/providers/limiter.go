@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/support/pacing"
 )
 
 // Limiter keeps one model's declared rate limits and its cool-down. An implementation on a shared
@@ -22,46 +23,17 @@ type Limiter interface {
 	Cooling(ctx context.Context) (time.Duration, error)
 }
 
-const (
-	// headroom is the share of a declared rate that is used. The rest absorbs the jitter between
-	// here and the provider's meter.
-	headroom = 0.975
-	// catchUp is how far a schedule may lag and still be made up for, since timers fire late.
-	catchUp = 20 * time.Millisecond
-)
-
-// Schedule spreads units evenly over time. It is the arithmetic of a Limiter, wherever that keeps
-// its state. A booking may be of any size: the next one waits for it.
-type Schedule struct {
-	PerMinute int // 0 is no limit
-	// Free is when everything booked so far has been paid for.
-	Free time.Time
-}
-
-// Book adds units, or takes them back when negative, and returns the wait before they may be used.
-func (s *Schedule) Book(now time.Time, units int) time.Duration {
-	if s.PerMinute <= 0 {
-		return 0
-	}
-	if now.Sub(s.Free) > catchUp {
-		s.Free = now
-	}
-	wait := max(s.Free.Sub(now), 0)
-	s.Free = s.Free.Add(time.Duration(float64(units) * float64(time.Minute) / (headroom * float64(s.PerMinute))))
-	return wait
-}
-
 // NewLimiter returns a Limiter for one process.
 func NewLimiter(settings config.Model) Limiter {
 	return &localLimiter{
-		requests: Schedule{PerMinute: settings.RequestsPerMinute},
-		tokens:   Schedule{PerMinute: settings.TokensPerMinute},
+		requests: pacing.Schedule{PerMinute: settings.RequestsPerMinute},
+		tokens:   pacing.Schedule{PerMinute: settings.TokensPerMinute},
 	}
 }
 
 type localLimiter struct {
 	mu               sync.Mutex
-	requests, tokens Schedule
+	requests, tokens pacing.Schedule
 	coolUntil        time.Time
 }
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"sync"
 	"time"
+
+	"github.com/baton/baton/internal/support/pacing"
 )
 
 const (
@@ -98,7 +100,7 @@ func (p *pace) start() admitted {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	if p.lastStart = p.nextStart(); now.Sub(p.lastStart).Abs() > catchUp {
+	if p.lastStart = p.nextStart(); now.Sub(p.lastStart).Abs() > pacing.CatchUp {
 		p.lastStart = now
 	}
 	p.inFlight++

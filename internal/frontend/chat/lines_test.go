@@ -2,15 +2,11 @@ package chat
 
 import (
 	"bytes"
-	"slices"
-
-	"github.com/baton/baton/internal/session"
-
 	"context"
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,8 +14,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/internal/session"
+	"github.com/baton/baton/internal/testkit/enginetest"
 	"github.com/baton/baton/presets"
 )
 
@@ -28,22 +24,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // setUp opens an engine whose every model is the given function.
 func setUp(t *testing.T, agentFile string, model presets.ModelFunc) session.Options {
 	t.Helper()
-	dir := t.TempDir()
-	path := filepath.Join(dir, "agent.yaml")
-	if err := os.WriteFile(path, []byte(agentFile), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	agent, err := config.Loader{}.Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{
-		DB: filepath.Join(dir, "baton.db"), NewModel: func(config.Model) (presets.Model, error) { return model, nil },
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = engine.Close() })
+	engine, agent := enginetest.Open(t, model, "agent.yaml", agentFile)
 	return session.Options{Engine: engine, Agent: agent}
 }
 

@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"github.com/baton/baton/internal/session"
-
 	"context"
 	"errors"
 	"io"
@@ -11,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/baton/baton/internal/session"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )

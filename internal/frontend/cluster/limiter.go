@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/support/pacing"
 	"github.com/baton/baton/presets"
 	"github.com/baton/baton/presets/providers"
 )
@@ -56,8 +57,8 @@ const coolingPoll = 20 * time.Millisecond
 func (l *limiter) Reserve(ctx context.Context, requests, tokens int) (wait time.Duration, err error) {
 	var booked time.Time
 	err = postgres.Change(ctx, l.db, l.key, func(m *meter, now time.Time) {
-		byRequests := providers.Schedule{PerMinute: l.settings.RequestsPerMinute, Free: m.Requests}
-		byTokens := providers.Schedule{PerMinute: l.settings.TokensPerMinute, Free: m.Tokens}
+		byRequests := pacing.Schedule{PerMinute: l.settings.RequestsPerMinute, Free: m.Requests}
+		byTokens := pacing.Schedule{PerMinute: l.settings.TokensPerMinute, Free: m.Tokens}
 		wait, booked = max(byRequests.Book(now, requests), byTokens.Book(now, tokens)), time.Now()
 		m.Requests, m.Tokens = byRequests.Free, byTokens.Free
 	})

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/purse"
 	"github.com/baton/baton/internal/support/pause"
-	"github.com/baton/baton/orchestrator"
 )
 
 // account is the state that the workers of a batch share. Its JSON is a stored format.
@@ -29,8 +29,8 @@ type hold struct {
 	Last uint64 `json:"last"`
 }
 
-func (a *account) balance() orchestrator.Balance {
-	b := orchestrator.Balance{Limit: cmp.Or(a.MaxCost, math.Inf(1)) + a.Elsewhere, Spent: a.Spent + a.Elsewhere, Dearest: a.Dearest, Flag: "--max-cost"}
+func (a *account) balance() purse.Balance {
+	b := purse.Balance{Limit: cmp.Or(a.MaxCost, math.Inf(1)) + a.Elsewhere, Spent: a.Spent + a.Elsewhere, Dearest: a.Dearest, Flag: "--max-cost"}
 	for _, h := range a.Holds {
 		b.Reserved, b.InFlight = b.Reserved+h.Amount, b.InFlight+h.Calls
 	}
@@ -48,8 +48,8 @@ func (a *account) move(mark string, change uint64, amount float64, calls int) {
 	a.Holds[mark] = h
 }
 
-// purse is a batch's orchestrator.Purse on one worker.
-type purse struct {
+// sharedPurse is a batch's Purse on one worker.
+type sharedPurse struct {
 	db   *postgres.DB
 	key  postgres.Key
 	turn chan struct{} // held by the one call that asks, or waits for other calls to settle
@@ -57,7 +57,7 @@ type purse struct {
 
 const settlementPoll = 25 * time.Millisecond
 
-func (p *purse) Reserve(ctx context.Context, quote orchestrator.Quote) (func(float64), error) {
+func (p *sharedPurse) Reserve(ctx context.Context, quote purse.Quote) (func(float64), error) {
 	select {
 	case p.turn <- struct{}{}:
 		defer func() { <-p.turn }()
@@ -95,7 +95,7 @@ func (p *purse) Reserve(ctx context.Context, quote orchestrator.Quote) (func(flo
 	return nil, err
 }
 
-func (p *purse) settle(ctx context.Context, mark string, quote orchestrator.Quote, reserved, cost float64) {
+func (p *sharedPurse) settle(ctx context.Context, mark string, quote purse.Quote, reserved, cost float64) {
 	change := rand.Uint64()
 	// It fails only as the worker ends, and then the reservation counts as spent.
 	_ = postgres.Change(ctx, p.db, p.key, func(a *account, _ time.Time) {
@@ -110,7 +110,7 @@ func (p *purse) settle(ctx context.Context, mark string, quote orchestrator.Quot
 }
 
 // chargeDeadWorkers counts a dead worker's reservations as spent, since its calls may have been billed.
-func (p *purse) chargeDeadWorkers(ctx context.Context, own string, holds map[string]hold) error {
+func (p *sharedPurse) chargeDeadWorkers(ctx context.Context, own string, holds map[string]hold) error {
 	for mark, h := range holds {
 		if mark == own || h.Calls == 0 {
 			continue

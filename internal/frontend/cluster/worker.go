@@ -39,7 +39,7 @@ type worker struct {
 
 // batchShare is what the rows of one batch share on a worker.
 type batchShare struct {
-	purse purse
+	purse sharedPurse
 	judge batch.Judge
 
 	mutex   sync.Mutex
@@ -80,22 +80,25 @@ func Work(ctx context.Context, engine *orchestrator.Engine, concurrency int, log
 
 func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duration) {
 	began := time.Now()
-	shift, share, err := w.shiftFor(ctx, job)
+	options, share, err := w.optionsFor(ctx, job)
 	var result *orchestrator.Result
 	if err == nil {
 		watched, stop := w.keys.watching(ctx)
 		defer stop()
-		result, err = w.engine.Internal().Redeem(watched, job.Run, shift)
+		accept := func(agent *config.Agent, dir, workspace string) error {
+			return errors.Join(lacks(agent, dir, workspace), w.keys.refuses(ctx, agent))
+		}
+		result, err = w.engine.Internal().Redeem(watched, job.Run, ticketOf(w.db, job, postgres.Begun), accept, options)
 	}
 	switch {
-	case errors.Is(err, orchestrator.ErrNotQueued):
+	case errors.Is(err, journal.ErrNotQueued):
 	case errors.Is(err, journal.ErrLost):
 		w.logger.Warn().Str("run", job.Run).Msg("the run was taken over while this worker was silent")
 		return retrySoon
 	case err == nil:
 		w.logger.Debug().Str("run", job.Run).Str("status", string(result.Status)).Msg("run put down")
 		// In a wave, the rows behind one that met the cap may need no more money to finish.
-		if share != nil && share.judge.PausesAll(result, began) && (!shift.BatchAPI || !result.Stop.Shared) {
+		if share != nil && share.judge.PausesAll(result, began) && (!options.BatchAPI || !result.Stop.Shared) {
 			w.pauseBatch(ctx, job, result.Cause)
 		}
 	case errors.Is(err, orchestrator.ErrOwned) || ctx.Err() != nil:
@@ -107,26 +110,21 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 	return 0
 }
 
-func (w *worker) shiftFor(ctx context.Context, job postgres.Job) (orchestrator.Shift, *batchShare, error) {
-	shift := orchestrator.Shift{
-		Ticket: ticketOf(w.db, job, postgres.Begun),
-		Accept: func(agent *config.Agent, dir, workspace string) error {
-			return errors.Join(lacks(agent, dir, workspace), w.keys.refuses(ctx, agent))
-		},
-	}
-	shift.Limits, shift.Wait, shift.PauseOnInvalid = job.Limits, job.Wait, job.PauseOnInvalid
+func (w *worker) optionsFor(ctx context.Context, job postgres.Job) (orchestrator.ResumeOptions, *batchShare, error) {
+	var options orchestrator.ResumeOptions
+	options.Limits, options.Wait, options.PauseOnInvalid = job.Limits, job.Wait, job.PauseOnInvalid
 	if job.Batch == "" {
-		return shift, nil, nil
+		return options, nil, nil
 	}
 	key := postgres.BatchKey(job.Batch)
-	known, _ := w.batches.LoadOrStore(job.Batch, &batchShare{purse: purse{db: w.db, key: key, turn: make(chan struct{}, 1)}})
+	known, _ := w.batches.LoadOrStore(job.Batch, &batchShare{purse: sharedPurse{db: w.db, key: key, turn: make(chan struct{}, 1)}})
 	share := known.(*batchShare)
 	terms, err := share.terms(ctx, job.Terms)
-	shift.BatchAPI = terms.BatchAPI && !job.Alone
-	if shift.Wait = cmp.Or(job.Wait, terms.Wait); terms.MaxCost > 0 {
-		shift.Purse = &share.purse
+	options.BatchAPI = terms.BatchAPI && !job.Alone
+	if options.Wait = cmp.Or(job.Wait, terms.Wait); terms.MaxCost > 0 {
+		options.Purse = &share.purse
 	}
-	return shift, share, err
+	return options, share, err
 }
 
 // pauseBatch needs no command to attend the batch. Should it fail, the next row meets the same fault.

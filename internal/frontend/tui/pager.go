@@ -1,13 +1,11 @@
 package tui
 
 import (
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
-
-	"slices"
-	"strings"
-
 	"github.com/charmbracelet/x/ansi"
 )
 

@@ -3,22 +3,19 @@ package tui
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/baton/baton/presets"
-
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"go.uber.org/goleak"
 
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/session"
+	"github.com/baton/baton/internal/testkit/enginetest"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -47,27 +44,10 @@ func open(t *testing.T, agentFile string, chatting bool) window {
 // openWith makes every model the given function.
 func openWith(t *testing.T, agentFile string, chatting bool, model presets.ModelFunc) window {
 	t.Helper()
-	dir := t.TempDir()
-	path := filepath.Join(dir, "agent.yaml")
-	if err := os.WriteFile(path, []byte(agentFile), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	agent, err := config.Loader{}.Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	engine, err := orchestrator.Open(t.Context(), orchestrator.Options{
-		DB: filepath.Join(dir, "baton.db"), NewModel: func(config.Model) (presets.Model, error) { return model, nil },
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	engine, agent := enginetest.Open(t, model, "agent.yaml", agentFile)
 	m := newModel(t.Context(), session.Options{Engine: engine, Agent: agent}, chatting)
 	m.jobs.Go(m.serveEdits)
-	t.Cleanup(func() {
-		m.jobs.Wait()
-		_ = engine.Close()
-	})
+	t.Cleanup(m.jobs.Wait)
 	m.Update(tea.WindowSizeMsg{Width: 140, Height: 40})
 	return window{m, t, engine}
 }

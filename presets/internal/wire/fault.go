@@ -11,10 +11,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/baton/baton/internal/support/option"
-
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/secret"
 	"github.com/baton/baton/internal/support/sizes"
 	"github.com/baton/baton/presets"

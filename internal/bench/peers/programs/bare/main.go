@@ -4,11 +4,10 @@ package main
 import (
 	"database/sql"
 	"log"
+	"peers/turns"
 	"runtime"
 
 	_ "github.com/mattn/go-sqlite3"
-
-	"peers/turns"
 )
 
 type write struct {

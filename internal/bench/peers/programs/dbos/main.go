@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"peers/turns"
 	"time"
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite"
-
-	"peers/turns"
 )
 
 func main() {
