@@ -63,13 +63,13 @@ func (e *Engine) Edit(ctx context.Context, id string, edit Edit) (string, error)
 		return "", &RefusedError{fmt.Sprintf("the text is past the limit of %d MiB", sizes.MaxReplyBytes>>20)}
 	}
 	if r := e.liveRun(id); r != nil {
-		l := &editRequest{edit: edit, done: make(chan struct{})}
+		request := &editRequest{edit: edit, done: make(chan struct{})}
 		select {
-		case r.edits <- l:
-			if <-l.done; l.err != nil {
-				return "", l.err
+		case r.edits <- request:
+			if <-request.done; request.err != nil {
+				return "", request.err
 			}
-			return l.outcome()
+			return request.outcome()
 		case <-r.gone:
 		case <-ctx.Done():
 			return "", ctx.Err()
@@ -145,27 +145,27 @@ func (e *Engine) editThroughInbox(ctx context.Context, stored journal.Run, edit 
 	return v, fmt.Errorf("the run's owner has not answered, so the edit may or may not be applied: %w", context.Cause(ctx))
 }
 
-func fromInbox(posted journal.Letter) *editRequest {
-	l := &editRequest{inbox: posted.N}
-	_ = json.Unmarshal(posted.Body, &l.edit) // the rules refuse what is left of a damaged edit
-	return l
+func fromInbox(posted journal.InboxItem) *editRequest {
+	request := &editRequest{inbox: posted.N}
+	_ = json.Unmarshal(posted.Body, &request.edit) // the rules refuse what is left of a damaged edit
+	return request
 }
 
-func (r *run) receive(l *editRequest) {
-	if l.inbox == 0 {
-		l.verdict = r.apply(l.edit)
-		r.answered = append(r.answered, l)
+func (r *run) receive(request *editRequest) {
+	if request.inbox == 0 {
+		request.verdict = r.apply(request.edit)
+		r.answered = append(r.answered, request)
 		return
 	}
-	if r.read[l.inbox] {
+	if r.read[request.inbox] {
 		return
 	}
 	if r.read == nil {
 		r.read = map[int64]bool{}
 	}
-	r.read[l.inbox] = true
-	body, _ := json.Marshal(r.apply(l.edit)) // two strings
-	r.verdicts = append(r.verdicts, journal.Letter{N: l.inbox, Body: body})
+	r.read[request.inbox] = true
+	body, _ := json.Marshal(r.apply(request.edit)) // two strings
+	r.verdicts = append(r.verdicts, journal.InboxItem{N: request.inbox, Body: body})
 }
 
 // apply has the rules decide on an edit, and stops the calls that it has made pointless.

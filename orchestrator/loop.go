@@ -23,7 +23,7 @@ type run struct {
 
 	// What has been decided and is not yet saved.
 	records              [][]byte
-	verdicts             []journal.Letter
+	verdicts             []journal.InboxItem
 	answered             []*editRequest
 	submitted, collected []journal.Line
 	spare                []byte // a record that is saved, for the next to write over
@@ -166,8 +166,8 @@ func (r *run) takeInputs(ctx context.Context) (err error) {
 		select {
 		case o := <-r.outcomes:
 			r.finished = append(r.finished, o)
-		case l := <-r.edits:
-			r.receive(l)
+		case request := <-r.edits:
+			r.receive(request)
 		case <-ctx.Done():
 		}
 	}
@@ -179,8 +179,8 @@ func (r *run) takeInputs(ctx context.Context) (err error) {
 		select {
 		case o := <-r.outcomes:
 			err = r.finishCall(o)
-		case l := <-r.edits:
-			r.receive(l)
+		case request := <-r.edits:
+			r.receive(request)
 		default:
 			return nil
 		}

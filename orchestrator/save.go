@@ -72,9 +72,9 @@ func (r *run) deliver(failure error) {
 		}
 		r.tellSaved()
 	}
-	for _, l := range r.answered {
-		l.err = failure
-		close(l.done)
+	for _, request := range r.answered {
+		request.err = failure
+		close(request.done)
 	}
 	if len(r.records) > 0 && cap(r.records[0]) <= maxSpare {
 		r.spare = r.records[0]

@@ -48,8 +48,8 @@ type outcome struct {
 	cut  int // cells
 }
 
-// lastWords is how long an interrupted batch goes on reading stored rows, to complete its output.
-const lastWords = time.Second
+// readingGrace is how long an interrupted batch goes on reading stored rows, to complete its output.
+const readingGrace = time.Second
 
 // Run works on the rows until each is over or paused, the batch pauses, or the context ends. Then it
 // writes every row that the store has a run of.
@@ -72,7 +72,7 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner R
 	defer func() { err = errors.Join(err, j.ledger.release()) }()
 	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReading()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stopReading) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(readingGrace, stopReading) })()
 	out, err := openOutput(reading, b.options.Out, b.options.Stream)
 	if err != nil {
 		return nil, err

@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// Until a model has answered, or scoutingTime has passed without a refusal, only so many rows
+	// Until a model has answered, or trialTime has passed without a refusal, only so many rows
 	// start. A wrong key then costs a handful of calls, whatever the concurrency.
-	scouts       = 4
-	scoutingTime = time.Second
+	trialRows = 4
+	trialTime = time.Second
 	// roomOfSlot bounds the text of the rows under way. Each is held about five times over: in its inputs, its
 	// record, its prompts and its request.
 	roomOfSlot = 384 << 10
@@ -32,8 +32,8 @@ type throttle struct {
 	room     *semaphore.Weighted // in bytes
 	allRoom  int
 	entered  int
-	scouted  context.Context
-	widen    context.CancelFunc
+	trial    context.Context
+	endTrial context.CancelFunc
 	open     context.Context // ends when no more rows may start
 	shut     context.CancelFunc
 
@@ -52,7 +52,7 @@ func newThrottle(running context.Context, stopRows context.CancelFunc, concurren
 	t.allRoom = max(concurrency, DefaultConcurrency) * roomOfSlot
 	t.room = semaphore.NewWeighted(int64(t.allRoom))
 	t.open, t.shut = context.WithCancel(running)
-	t.scouted, t.widen = context.WithCancel(t.open)
+	t.trial, t.endTrial = context.WithCancel(t.open)
 	return t
 }
 
@@ -65,11 +65,11 @@ func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
 	if err := beforeWaiting(); err != nil {
 		t.halt(err)
 	}
-	if t.entered++; t.entered == scouts+1 {
+	if t.entered++; t.entered == trialRows+1 {
 		select {
-		case <-t.scouted.Done():
-		case <-time.After(scoutingTime):
-			t.widen()
+		case <-t.trial.Done():
+		case <-time.After(trialTime):
+			t.endTrial()
 		}
 	}
 	select {
@@ -103,12 +103,12 @@ func (t *throttle) leave(r *row) {
 
 // firstReplyListener returns a listener for the first reply, or nil when that has come.
 func (t *throttle) firstReplyListener() func(orchestrator.Event) {
-	if t.scouted.Err() != nil {
+	if t.trial.Err() != nil {
 		return nil
 	}
 	return func(e orchestrator.Event) {
 		if e.Kind == orchestrator.EventReply && e.Spent != nil && !e.Spent.Reused {
-			t.widen()
+			t.endTrial()
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (t *throttle) firstReplyListener() func(orchestrator.Event) {
 func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned bool) {
 	stop := result.Stop
 	if stop.Err() == nil {
-		t.widen()
+		t.endTrial()
 	}
 	if t.watchesStart && stop.Err() == nil && t.allAlike(result) {
 		t.halt(option.Errorf("%w: %s. To go on with the other rows as it is, add --keep-going", ErrAllAlike, strings.TrimRight(result.Cause, ". ")))

@@ -6,8 +6,8 @@ import (
 	"errors"
 )
 
-// Letter is an edit for a run that another process owns or, in a Commit, the verdict on one.
-type Letter struct {
+// InboxItem is an edit for a run that another process owns or, in a Commit, the verdict on one.
+type InboxItem struct {
 	N    int64
 	Run  string
 	Body []byte
@@ -23,10 +23,10 @@ func (s *Store) Post(run string, body []byte) (n int64, err error) {
 }
 
 // Inbox returns the edits without a verdict, for all runs, oldest first.
-func (s *Store) Inbox(ctx context.Context) ([]Letter, error) {
-	return collect(query(ctx, s, func(rows *sql.Rows) (l Letter, err error) {
-		err = rows.Scan(&l.N, &l.Run, &l.Body)
-		return l, err
+func (s *Store) Inbox(ctx context.Context) ([]InboxItem, error) {
+	return collect(query(ctx, s, func(rows *sql.Rows) (item InboxItem, err error) {
+		err = rows.Scan(&item.N, &item.Run, &item.Body)
+		return item, err
 	}, "SELECT n, run, body FROM inbox WHERE verdict IS NULL ORDER BY n"))
 }
 

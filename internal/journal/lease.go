@@ -22,8 +22,8 @@ type Lease struct {
 type Commit struct {
 	Records  [][]byte
 	Summary  Summary
-	Verdicts []Letter // edits from the inbox that these records deal with
-	Blobs    []Blob   // that these records refer to
+	Verdicts []InboxItem // edits from the inbox that these records deal with
+	Blobs    []Blob      // that these records refer to
 	// Submitted are calls that these records leave to a Batch API, and Collected those whose outcomes they hold.
 	Submitted, Collected []Line
 	// Release gives the run up in the same transaction.

@@ -31,8 +31,8 @@ type link struct {
 	transport mcp.Transport
 	// cut frees what the link holds. It may be called more than once.
 	cut func()
-	// lastWords says how a server ended, once the link is cut.
-	lastWords func() string
+	// howEnded says how a server ended, once the link is cut.
+	howEnded func() string
 	// badRequest is set once the server has answered with HTTP status 400.
 	badRequest *atomic.Bool
 }
@@ -67,7 +67,7 @@ func dialStdio(declared config.Tool, workspace string) (*link, error) {
 				child.Stop()
 			}
 		}),
-		lastWords: func() (words string) {
+		howEnded: func() (words string) {
 			if err := child.Wait(); err != nil {
 				words = " (" + err.Error() + ")"
 			}
@@ -105,7 +105,7 @@ func dialHTTP(declared config.Tool) (*link, error) {
 		},
 		badRequest: &carrier.badRequest,
 		cut:        carrier.base.CloseIdleConnections,
-		lastWords: func() string {
+		howEnded: func() string {
 			if carrier.flooded.Load() {
 				return fmt.Sprintf(" (a reply exceeded the limit of %d bytes; ask for less)", sizes.MaxReplyBytes)
 			}

@@ -80,7 +80,7 @@ func (s *server) lose(err error) error {
 		return err
 	}
 	s.link.cut()
-	return fmt.Errorf("%w%s", context.Cause(s.ctx), s.link.lastWords())
+	return fmt.Errorf("%w%s", context.Cause(s.ctx), s.link.howEnded())
 }
 
 // start opens with initialize, and tries server/discover only on a server that refuses that. The other

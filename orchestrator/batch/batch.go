@@ -41,6 +41,8 @@ var (
 	ErrAllAlike  = batch.ErrAllAlike  // the first rows all failed or stalled for one cause
 	ErrDetached  = batch.ErrDetached  // the calls are with a Batch API, as Options.Detach asks
 	ErrWithdrawn = batch.ErrWithdrawn // someone else has cancelled the submission
+	// ErrNothingSubmitted is the error of Withdraw for a batch that has nothing with a Batch API.
+	ErrNothingSubmitted = batch.ErrNothingSubmitted
 )
 
 // Batch is an agent and its rows, checked and ready to run.

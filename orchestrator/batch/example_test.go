@@ -2,6 +2,7 @@ package batch_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -48,6 +49,23 @@ func ExampleBatch_Estimate() {
 	check(err)
 	fmt.Println(estimate.Calls, "calls for", estimate.Rows, "rows;", tickets.Progress().Done, "done")
 	// Output: 8 calls for 8 rows; 0 done
+}
+
+// This cancels what an agent's batch has with Batch APIs, which here is nothing.
+func ExampleWithdraw() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "triage")
+	check(err)
+	defer os.RemoveAll(dir)
+	agent, err := config.Load("../../examples/ticket-triage/agent.yaml")
+	check(err)
+	engine, err := orchestrator.Open(ctx, orchestrator.Options{DB: filepath.Join(dir, "runs.db")})
+	check(err)
+	defer engine.Close()
+
+	cancelled, err := batch.Withdraw(ctx, engine, agent)
+	fmt.Println(cancelled, errors.Is(err, batch.ErrNothingSubmitted))
+	// Output: 0 true
 }
 
 func check(err error) {

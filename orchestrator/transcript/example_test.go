@@ -1,6 +1,7 @@
 package transcript_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -33,7 +34,16 @@ func Example() {
 	for _, path := range paths {
 		fmt.Println(filepath.Base(path), player.Play(path))
 	}
-	// Output: research.transcript.yaml <nil>
+
+	// Export gives the same text, and writes no file.
+	exported, err := transcript.Export(ctx, engine, result.Run, dir)
+	check(err)
+	written, err := os.ReadFile(paths[0])
+	check(err)
+	fmt.Println(bytes.Equal(exported, written))
+	// Output:
+	// research.transcript.yaml <nil>
+	// true
 }
 
 func check(err error) {

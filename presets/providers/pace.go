@@ -35,8 +35,8 @@ var cuts = [...]float64{0.9, 0.7, 0.5}
 // A spell in which every call is refused says nothing about the limit, so afterwards the load climbs
 // quickly back to where it had worked.
 type pace struct {
-	ceiling int           // the declared concurrency, or 0
-	landed  chan struct{} // wakes the one caller that waits for room
+	ceiling  int           // the declared concurrency, or 0
+	finished chan struct{} // wakes the one caller that waits for room
 
 	mu        sync.Mutex
 	load      float64
@@ -62,7 +62,7 @@ type admitted struct {
 }
 
 func newPace(ceiling int) *pace {
-	return &pace{ceiling: ceiling, landed: make(chan struct{}, 1), load: math.Inf(1), proven: math.Inf(1)}
+	return &pace{ceiling: ceiling, finished: make(chan struct{}, 1), load: math.Inf(1), proven: math.Inf(1)}
 }
 
 // await returns when one more call may start. Only one caller at a time may be between await and
@@ -79,7 +79,7 @@ func (p *pace) await(ctx context.Context) error {
 		}
 		select {
 		case <-due:
-		case <-p.landed:
+		case <-p.finished:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -113,7 +113,7 @@ func (p *pace) finish() {
 	p.inFlight--
 	p.mu.Unlock()
 	select {
-	case p.landed <- struct{}{}:
+	case p.finished <- struct{}{}:
 	default:
 	}
 }

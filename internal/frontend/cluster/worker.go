@@ -96,7 +96,7 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 		w.logger.Warn().Str("run", job.Run).Msg("the run was taken over while this worker was silent")
 		return retrySoon
 	case err == nil:
-		w.logger.Debug().Str("run", job.Run).Str("status", string(result.Status)).Msg("run put down")
+		w.logger.Debug().Str("run", job.Run).Str("status", string(result.Status)).Msg("run released")
 		// In a wave, the rows behind one that met the cap may need no more money to finish.
 		if share != nil && share.judge.PausesAll(result, began) && (!options.BatchAPI || !result.Stop.Shared) {
 			w.pauseBatch(ctx, job, result.Cause)

@@ -88,8 +88,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case beat:
 		m.beat, m.beating = m.beat+1, false
 	case mail:
-		for _, letter := range m.inbox.take() {
-			commands = append(commands, m.onLetter(letter))
+		for _, posted := range m.inbox.take() {
+			commands = append(commands, m.onPosted(posted))
 		}
 		commands = append(commands, m.inbox.await(m.ctx))
 		m.refreshDetails()
@@ -107,14 +107,14 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	return m, tea.Batch(commands...)
 }
 
-func (m *model) onLetter(letter tea.Msg) tea.Cmd {
-	switch letter := letter.(type) {
+func (m *model) onPosted(posted tea.Msg) tea.Cmd {
+	switch posted := posted.(type) {
 	case session.Update:
-		m.onUpdate(letter)
+		m.onUpdate(posted)
 	case edited:
-		m.onEdited(letter)
+		m.onEdited(posted)
 	case workEnded:
-		return m.onWorkEnded(letter)
+		return m.onWorkEnded(posted)
 	case tea.QuitMsg:
 		return tea.Quit
 	}

@@ -195,23 +195,23 @@ func lists(s *suite) {
 func inbox(s *suite) {
 	owner, editor := s.open(), s.open()
 	lease := s.create(owner, journal.Identity{ID: "r"}, commit(journal.Running, "1"))
-	var posted []journal.Letter
+	var posted []journal.InboxItem
 	for _, body := range []string{"first", "second"} {
 		n, err := editor.Post("r", []byte(body))
 		s.ok(err)
-		posted = append(posted, journal.Letter{N: n, Run: "r", Body: []byte(body)})
+		posted = append(posted, journal.InboxItem{N: n, Run: "r", Body: []byte(body)})
 	}
-	holds := func(letters []journal.Letter, verdict []byte) {
+	holds := func(items []journal.InboxItem, verdict []byte) {
 		s.Helper()
 		waiting, err := owner.Inbox(s.Context())
 		s.ok(err)
 		given, err := editor.Verdict(s.Context(), posted[0].N)
 		s.ok(err)
-		s.equal([]any{waiting, given, given == nil}, []any{letters, verdict, verdict == nil})
+		s.equal([]any{waiting, given, given == nil}, []any{items, verdict, verdict == nil})
 	}
 	holds(posted, nil)
 	answer := commit(journal.Running, "2")
-	answer.Verdicts = []journal.Letter{{N: posted[0].N, Body: []byte("yes")}}
+	answer.Verdicts = []journal.InboxItem{{N: posted[0].N, Body: []byte("yes")}}
 	s.ok(lease.Append(answer))
 	holds(posted[1:], []byte("yes"))
 	s.ok(editor.Discard(posted[1].N))
