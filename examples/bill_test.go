@@ -67,7 +67,8 @@ func TestTheBillOfTheExpenseClaims(t *testing.T) {
 func (w way) run(t *testing.T) orchestrator.Usage {
 	t.Helper()
 	must := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatalf("%s: %v", w.name, err)
 		}
 	}

@@ -62,7 +62,8 @@ func TestLiveTeam(t *testing.T) {
 			if err != nil || result.Halt != nil {
 				t.Fatal(err, result)
 			}
-			if replies += result.Usage.Calls; result.Status == orchestrator.Done {
+			replies += result.Usage.Calls
+			if result.Status == orchestrator.Done {
 				done++
 			}
 			t.Logf("%s, %d tasks, %d calls: %q", result.Status, len(result.Tasks), result.Usage.Calls, cmp.Or(result.Error, result.Answer))

@@ -106,7 +106,8 @@ func (r *run) collect(o journal.Collected) error {
 		if input.Raw != nil {
 			input.Prefix = c.Prefix
 		}
-		if input.Task, input.Within, input.Fallback = c.Task, c.Within, c.Fallback; billed {
+		input.Task, input.Within, input.Fallback = c.Task, c.Within, c.Fallback
+		if billed {
 			bill.charge(&input, o.Reply, o.Err == nil)
 		}
 		_, err := r.step(input)
@@ -129,7 +130,8 @@ func (r *run) unanswered(c rules.Call, settings config.Model, fault error) recor
 	if errors.Is(fault, batchapi.ErrNotRun) {
 		return input
 	}
-	switch input.Fault, input.Text = presets.FaultOf(fault), r.team.redact(fault.Error()); {
+	input.Fault, input.Text = presets.FaultOf(fault), r.team.redact(fault.Error())
+	switch {
 	case input.Fault.Passing() && c.Faults < *settings.Retries:
 		input.Text += "; trying again in the next wave"
 	case settings.Fallback != "":

@@ -87,7 +87,8 @@ func (r *run) joinBatch(ctx context.Context) (release func(), err error) {
 	return func() {
 		caps.mutex.Lock()
 		defer caps.mutex.Unlock()
-		if shared.rows--; shared.rows == 0 {
+		shared.rows--
+		if shared.rows == 0 {
 			delete(caps.purses, key)
 		}
 	}, nil

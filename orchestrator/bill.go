@@ -70,7 +70,8 @@ func (b *bill) reserve(ctx context.Context) error {
 		}
 		settle, err := purse.Reserve(ctx, quote)
 		if err != nil {
-			if b.settle(0); i == 0 {
+			b.settle(0)
+			if i == 0 {
 				return ownBudgetError{err}
 			}
 			return err

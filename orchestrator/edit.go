@@ -66,7 +66,8 @@ func (e *Engine) Edit(ctx context.Context, id string, edit Edit) (string, error)
 		request := &editRequest{edit: edit, done: make(chan struct{})}
 		select {
 		case r.edits <- request:
-			if <-request.done; request.err != nil {
+			<-request.done
+			if request.err != nil {
 				return "", request.err
 			}
 			return request.outcome()

@@ -127,7 +127,8 @@ func TestWatchersSeeWhatTheOwnerSees(t *testing.T) {
 	}}})
 	for e, err := range s.another().Watch(t.Context(), "r") {
 		must(t, err)
-		if watched = append(watched, e); e.Change != nil {
+		watched = append(watched, e)
+		if e.Change != nil {
 			must(t, board.Apply(*e.Change))
 		}
 		if e.Status.Over() {

@@ -100,7 +100,8 @@ func (r *run) commandExecutor(c rules.Call) executor {
 		if err := p.command(ctx, &input, true, func() { ran = toolbox.RunCommand(ctx, c.Agent.Presets[c.Preset].Process, site, stdin) }); err != nil {
 			return input, err
 		}
-		switch input.Failed = ran.Err != nil; {
+		input.Failed = ran.Err != nil
+		switch {
 		case c.Seat == record.Validator:
 			input.Text, input.Omitted = t.printed(ran.Err, ran.Stdout, ran.Stderr)
 		case ran.Err != nil:

@@ -80,7 +80,8 @@ func (v *view) placeFor(task int, inCopy bool) place {
 		spec.Workspace = p.row.Dir()
 		fallthrough
 	default:
-		if p.inCopy = inCopy; inCopy {
+		p.inCopy = inCopy
+		if inCopy {
 			spec.Mode = workspace.InCopy
 		}
 	}

@@ -141,7 +141,8 @@ func (t *team) extractTexts(started *record.Input, files map[string]File) {
 			started.Start.PDFs = map[string]record.PDFText{}
 		}
 		text, leftOut, err := t.textOfPDF(ref, files[name].Data)
-		if started.LeftOut = append(started.LeftOut, leftOut...); err != nil {
+		started.LeftOut = append(started.LeftOut, leftOut...)
+		if err != nil {
 			started.Start.PDFs[name] = record.PDFText{Error: t.redact(ref.Name + ": " + err.Error())}
 		} else {
 			started.Start.PDFs[name] = record.PDFText{Text: text}

@@ -205,13 +205,15 @@ func (r *run) finishCall(o outcome) error {
 	case o.err == nil && o.call.Kind.ForPerson():
 		r.apply(*o.input.Edit)
 	case o.err == nil:
-		if o.input.Task, o.input.Within = o.call.Task, o.call.Within; o.input.Kind == record.Submitted {
+		o.input.Task, o.input.Within = o.call.Task, o.call.Within
+		if o.input.Kind == record.Submitted {
 			r.submitted = append(r.submitted, r.lineOf(o))
 		}
 		_, err := r.step(o.input)
 		return err
 	case !o.call.Kind.ForPerson() && !errors.Is(o.err, errCancelled):
-		if r.halt = cmp.Or(r.halt, o.err); errors.Is(o.err, workspace.ErrTooLarge) || errors.Is(o.err, workspace.ErrNoGit) {
+		r.halt = cmp.Or(r.halt, o.err)
+		if errors.Is(o.err, workspace.ErrTooLarge) || errors.Is(o.err, workspace.ErrNoGit) {
 			r.unmade = append(r.unmade, o.call.Serial)
 		}
 	}

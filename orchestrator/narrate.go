@@ -29,7 +29,8 @@ func (v *view) listen(observed bool) {
 
 func (v *view) add(e Event) {
 	e.Agent, e.Seq, e.Time = v.team.Agent.Name, v.seq+1, time.UnixMilli(v.input.At)
-	if e.Run = v.id(); v.input.Start != nil {
+	e.Run = v.id()
+	if v.input.Start != nil {
 		e.Run = v.input.Start.Run
 	}
 	if t := v.state.Board.Get(e.Task); t != nil {
@@ -53,14 +54,16 @@ func (v *view) announce(in record.Input) {
 	e.Text, e.Line, e.Failed = in.Text, in.Line, in.Failed || in.Kind == record.Refused
 	switch in.Kind {
 	case record.Replied, record.Refused, record.Exited:
-		if e.Spent = v.spent(call, in); call.Summary && in.Kind == record.Replied {
+		e.Spent = v.spent(call, in)
+		if call.Summary && in.Kind == record.Replied {
 			e.Summary, e.Text, e.Line = true, "", "🗜️ summarised its earlier messages"
 		}
 	case record.Lost:
 		call.Model = in.Model
 		e.Kind, e.Spent = EventLost, v.spent(call, in)
 	case record.Unanswered:
-		if e.Kind = EventRetry; in.Text == "" {
+		e.Kind = EventRetry
+		if in.Text == "" {
 			return
 		}
 	case record.Checked:
@@ -175,7 +178,8 @@ func (v *view) observeCall(call rules.Call) {
 
 func (v *view) observeTool(returned record.Event, call rules.Call) {
 	e := eventOf(EventToolCall, call)
-	if e.Tool = new(call.Tool); call.OnBoard {
+	e.Tool = new(call.Tool)
+	if call.OnBoard {
 		e.Line = "📋 " + protocol.PlanVerb(call.Tool)
 		v.add(e)
 		v.changed, v.lastLine = false, v.state.Board.StatusLine()

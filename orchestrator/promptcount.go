@@ -31,7 +31,8 @@ func checkPromptCount(input *record.Input, model config.Model, request presets.R
 	for _, m := range request.Messages {
 		least += leastTokens(m.Text)
 	}
-	if input.PromptCut = usage.Input < least*9/10-leastMissing || fillsContext(usage.Input); fillsContext(usage.Input) && usage.Input < least {
+	input.PromptCut = usage.Input < least*9/10-leastMissing || fillsContext(usage.Input)
+	if fillsContext(usage.Input) && usage.Input < least {
 		*input = record.Input{Kind: record.Refused, Fault: presets.Overflow, Text: fmt.Sprintf(
 			"the server of %s cut the prompt: it read %d tokens of at least %d. Give it a larger context, and set context_tokens to that",
 			model.Model, usage.Input, least)}
@@ -59,8 +60,10 @@ func leastTokens(text string) (count int) {
 		default:
 			class = endMark
 		}
-		if run++; class != last || run > most {
-			if run = 1; class == letter || class == digit || class == ideograph || class == space && last == endMark {
+		run++
+		if class != last || run > most {
+			run = 1
+			if class == letter || class == digit || class == ideograph || class == space && last == endMark {
 				count++
 			}
 		}

@@ -54,7 +54,8 @@ func (e *Engine) keepCap(ctx context.Context, batch journal.Batch) error {
 		OwnCap *float64 `json:"own_cap,omitempty"`
 		Homes  []string `json:"homes,omitempty"`
 	}
-	if _ = json.Unmarshal(batch.Notes, &kept); kept.MaxCost == 0 { // damaged notes hold no cap
+	_ = json.Unmarshal(batch.Notes, &kept) // damaged notes hold no cap
+	if kept.MaxCost == 0 {
 		return nil
 	}
 	if _, err := e.store.Batch(ctx, batch.ID); !errors.Is(err, ErrNotFound) {

@@ -120,7 +120,8 @@ func (v *view) question(c rules.Call) Question {
 			q.DiffCommand = v.engine.Internal().DiffCommand(q.Run, c.Task)
 		}
 	}
-	if q.Title = v.state.TitleOf(c); c.Task == 0 && c.Kind == record.ResultCall {
+	q.Title = v.state.TitleOf(c)
+	if c.Task == 0 && c.Kind == record.ResultCall {
 		q.Kind = AboutAnswer
 	}
 	return q

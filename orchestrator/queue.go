@@ -10,7 +10,8 @@ import (
 )
 
 func attachTicket(t journal.Ticket, c journal.Commit, run string) journal.Commit {
-	if c.Ticket = t.ID; t.Enqueue != nil {
+	c.Ticket = t.ID
+	if t.Enqueue != nil {
 		c.Also = func(tx *journal.Tx) error { return t.Enqueue(tx, run) }
 	}
 	return c

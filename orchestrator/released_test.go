@@ -199,7 +199,8 @@ func TestReleasedRunsAreListedAsTheyWere(t *testing.T) {
 // approving rejects with each note in turn, then approves. It counts the questions.
 func approving(asked *int, notes ...string) orchestrator.Attendance {
 	return orchestrator.Attendance{Approve: func(context.Context, orchestrator.Question) (orchestrator.Verdict, error) {
-		if *asked++; *asked <= len(notes) {
+		*asked++
+		if *asked <= len(notes) {
 			return orchestrator.Verdict{Note: notes[*asked-1]}, nil
 		}
 		return orchestrator.Verdict{Approve: true}, nil

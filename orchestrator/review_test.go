@@ -249,7 +249,8 @@ func TestEscalation(t *testing.T) {
 roles: {w: {validator: critic, max_attempts: 4, escalate: [openai/medium, openai/large], checks: [{max_words: 9}]}}}`, orchestrator.RunOptions{})
 	var models []string
 	for turn, err := range s.Turns(t.Context(), result.Run) {
-		if must(t, err); turn.Preset == "w" {
+		must(t, err)
+		if turn.Preset == "w" {
 			equal(t, "the model that answered", turn.Spent.Model, turn.Reply[len("[task done]"):len(turn.Reply)-len("[/task]")])
 			models = append(models, turn.Spent.Model)
 		}

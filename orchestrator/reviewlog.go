@@ -76,7 +76,8 @@ func (e internal) CostOfReused(ctx context.Context, result *Result) (all, inRevi
 			if at < 0 || rec.Reused {
 				continue
 			}
-			if all += rec.Cost; unpriced[at].InReview {
+			all += rec.Cost
+			if unpriced[at].InReview {
 				inReview += rec.Cost
 			}
 			unpriced = slices.Delete(unpriced, at, at+1)

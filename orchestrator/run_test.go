@@ -94,7 +94,8 @@ func TestProviderFaults(t *testing.T) {
 		equal(t, string(fault), result.Status, want)
 		equal(t, "calls", s.calls(), "writer:1")
 		contains(t, result.Error, "the cause")
-		if broken = false; want == orchestrator.Paused {
+		broken = false
+		if want == orchestrator.Paused {
 			contains(t, result.Error, "baton resume r")
 			equal(t, "attempts", s.resume("r", nil).Tasks[0].Attempts, 1)
 		}

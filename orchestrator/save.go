@@ -117,7 +117,8 @@ func (r *run) tellSaved() {
 
 // release keeps the folded state of a run that has been given up, in case it is wanted again.
 func (r *run) release() {
-	if r.listen(false); r.stored.Batch == "" || !r.state.Status.Over() {
+	r.listen(false)
+	if r.stored.Batch == "" || !r.state.Status.Over() {
 		r.engine.released.Add(r.id(), r.view)
 	}
 }

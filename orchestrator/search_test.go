@@ -25,7 +25,8 @@ func TestReleasedRunsAreFoundByTheirWords(t *testing.T) {
 				want = append(want, shown["run"].(string))
 			}
 		}
-		if slices.Reverse(want); len(want) == 0 || !slices.Equal(got, want) {
+		slices.Reverse(want)
+		if len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("found %q, want %q", got, want)
 		}
 	})
@@ -38,7 +39,8 @@ func TestReleasedBatchesAreReadFromTheirRuns(t *testing.T) {
 			overview, rows := get(batch.Survey(t.Context(), r.Internal().Store(), stored))(t), map[orchestrator.Status]int{}
 			for row, err := range get(batch.OpenSheet(t.Context(), r.Engine, stored))(t).Rows(t.Context(), orchestrator.Filter{}, 0) {
 				must(t, err)
-				if rows[row.Result.Status]++; row.Cells[0] == "" {
+				rows[row.Result.Status]++
+				if row.Cells[0] == "" {
 					t.Errorf("row %d of %s has no input", row.Row, stored.Name)
 				}
 			}

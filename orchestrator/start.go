@@ -181,7 +181,8 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		defer e.reserveID(options.ID)()
 	}
 	err = r.save(func(c journal.Commit) (err error) {
-		if c.Blobs = blobsOf(slices.Collect(maps.Values(files))); held {
+		c.Blobs = blobsOf(slices.Collect(maps.Values(files)))
+		if held {
 			c = attachTicket(options.Ticket, c, start.Run)
 		}
 		r.lease, err = e.store.Create(ctx, identity, t.body, c)

@@ -48,7 +48,8 @@ func (r *run) stopFor(halt error) *Stop {
 		stop.Kind, stop.Group = runtype.StopStore, ErrDiskFull.Error()
 	case errors.Is(halt, ErrBudget):
 		stop.Kind, stop.Limit, stop.Shared, stop.Fault = runtype.StopBudget, runtype.LimitCost, !ownBudget, ""
-		if stop.Group = "its own cost limit is spent"; stop.Shared {
+		stop.Group = "its own cost limit is spent"
+		if stop.Shared {
 			stop.Group = "the shared cost cap is spent"
 		}
 	case ofModel && stop.Fault != presets.Setup:

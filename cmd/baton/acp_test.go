@@ -33,7 +33,8 @@ func runNodeClient(t *testing.T, script string) {
 	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", script)
 	node.Env = append(os.Environ(), "MODEL_URL="+model.URL, "TMPDIR="+t.TempDir())
 	output, err := node.CombinedOutput()
-	if t.Log(string(output)); err != nil {
+	t.Log(string(output))
+	if err != nil {
 		t.Fatal(err)
 	}
 }

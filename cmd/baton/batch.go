@@ -86,7 +86,8 @@ func (a *app) registerBatch(cmd *cobra.Command, flags *batchFlags) {
 
 func (f *batchFlags) setCap(text string) error {
 	o := &f.options
-	if o.MaxCost, o.MoreCost, o.LiftCap = 0, 0, strings.EqualFold(text, "none"); o.LiftCap {
+	o.MaxCost, o.MoreCost, o.LiftCap = 0, 0, strings.EqualFold(text, "none")
+	if o.LiftCap {
 		return nil
 	}
 	amount, err := strconv.ParseFloat(text, 64)
@@ -148,7 +149,8 @@ func (a *app) batch(ctx context.Context, args []string, flags batchFlags) error 
 	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
 		stop := display.Follow(prepared.Progress)
 		report, err := flags.queue.runBatch(ctx, engine, prepared, options)
-		if stop(); report == nil {
+		stop()
+		if report == nil {
 			return err
 		}
 		display.Note(term.BatchSummary(report, options.Out, a.commandLine()))

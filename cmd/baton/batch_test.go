@@ -54,7 +54,8 @@ func TestBatchGoesOnWithAFreshStartThatWasStopped(t *testing.T) {
 		if lines := strings.Count(string(out), "\n"); stopped.ProcessState.ExitCode() != code || lines != 5 {
 			t.Errorf("%v: %v, and %d lines", signal, stopped.ProcessState, lines)
 		}
-		if finish(); server.Count() != 9 {
+		finish()
+		if server.Count() != 9 {
 			t.Errorf("%v: %d calls, want two for each row and the one that was in flight", signal, server.Count())
 		}
 	}
@@ -74,7 +75,8 @@ func TestBatchStopsThoughNobodyReadsItsOutput(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = cmd.Process.Signal(syscall.SIGINT)
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 130 {
 		t.Error(cmd.ProcessState)
 	}
 }

@@ -79,7 +79,8 @@ func (a *app) chat(ctx context.Context, args []string, flags chatFlags) (err err
 		fmt.Fprintln(a.stderr, note)
 	}
 	return a.withEngine(ctx, flags.resume == "", func(engine *orchestrator.Engine) error {
-		switch options.Engine = engine; {
+		options.Engine = engine
+		switch {
 		case flags.tui:
 			return a.chatInTUI(ctx, options, flags.resume)
 		case !flags.once:

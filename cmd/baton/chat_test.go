@@ -47,7 +47,8 @@ func (c *chatTerminal) on(text, keys string) {
 	c.t.Helper()
 	for piece := make([]byte, 4096); !bytes.Contains(c.unread, []byte(text)); {
 		n, err := c.Read(piece)
-		if c.unread = append(c.unread, piece[:n]...); err != nil {
+		c.unread = append(c.unread, piece[:n]...)
+		if err != nil {
 			c.t.Fatalf("never saw %q in %q: %v", text, c.unread, err)
 		}
 	}
@@ -58,7 +59,8 @@ func (c *chatTerminal) on(text, keys string) {
 func (c *chatTerminal) exits(code int) {
 	c.t.Helper()
 	_, _ = io.Copy(io.Discard, c) // it ends with an error when the program does
-	if _ = c.cmd.Wait(); c.cmd.ProcessState.ExitCode() != code {
+	_ = c.cmd.Wait()
+	if c.cmd.ProcessState.ExitCode() != code {
 		c.t.Errorf("%v, want exit code %d", c.cmd.ProcessState, code)
 	}
 }

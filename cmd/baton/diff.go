@@ -73,7 +73,8 @@ the exit code is then 1. baton diff still has the changes. Task 0 is the solo ag
 				if err != nil {
 					return err
 				}
-				if fmt.Fprintln(a.stderr, term.Undone(undone)); len(undone.Left) > 0 {
+				fmt.Fprintln(a.stderr, term.Undone(undone))
+				if len(undone.Left) > 0 {
 					return &exitError{code: exitFailed}
 				}
 				return nil

@@ -169,7 +169,8 @@ func (a *app) eval(ctx context.Context, agent string, flags evalFlags) error {
 	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
 		stop := display.Follow(prepared.Progress)
 		report, err := flags.queue.runEval(ctx, engine, prepared, flags.options)
-		if stop(); report == nil {
+		stop()
+		if report == nil {
 			return err
 		}
 		written := flags.options.Out

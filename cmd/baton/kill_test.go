@@ -48,7 +48,8 @@ tasks: [{title: One}, {title: Two}]`, server.URL), 0o600))
 				mustDo(t, run.Start())
 				<-reached
 				mustDo(t, run.Process.Signal(signal))
-				if _ = run.Wait(); run.ProcessState.ExitCode() != code {
+				_ = run.Wait()
+				if run.ProcessState.ExitCode() != code {
 					t.Errorf("it ended with %v", run.ProcessState)
 				}
 				mustDo(t, os.Remove(filepath.Join(folder, "agent.yaml")))

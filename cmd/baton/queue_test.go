@@ -75,7 +75,8 @@ func TestAQueuedBatchOutlastsItsKilledCommand(t *testing.T) {
 	f.ends(killed, -1)
 	again := f.start("", command...)
 	f.start("key", "worker")
-	if f.ends(again, 0, "50 done"); f.model.Count() != 2+2*50 {
+	f.ends(again, 0, "50 done")
+	if f.model.Count() != 2+2*50 {
 		t.Errorf("%d calls", f.model.Count())
 	}
 }

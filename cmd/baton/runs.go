@@ -71,7 +71,8 @@ func (a *app) listTable(ctx context.Context, engine *orchestrator.Engine, filter
 		if err != nil {
 			return err
 		}
-		if rows++; rows > tableRows && !all {
+		rows++
+		if rows > tableRows && !all {
 			defer fmt.Fprintln(a.stderr, "There are older runs: add --all to see them.")
 			break
 		}

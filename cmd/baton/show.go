@@ -91,7 +91,8 @@ func (a *app) showTurnsAsJSON(ctx context.Context, engine *orchestrator.Engine, 
 		if err = cmp.Or(err, encodeJSON(&piece, turn, "")); err == nil {
 			err = term.Write(a.stdout, next+comma+strings.TrimSuffix(piece.String(), "\n"))
 		}
-		if next, comma = "", ","; err != nil {
+		next, comma = "", ","
+		if err != nil {
 			return err
 		}
 	}

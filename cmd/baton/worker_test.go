@@ -70,7 +70,8 @@ func (f *fleet) start(key string, args ...string) *fleetProcess {
 		return p.ProcessState.ExitCode()
 	})
 	f.Cleanup(func() {
-		if p.exit(); f.Failed() {
+		p.exit()
+		if f.Failed() {
 			f.Logf("baton %s said:\n%s", args, &p.stderr)
 		}
 	})
@@ -106,7 +107,8 @@ func (m *faults) answer(call modeltest.Call) modeltest.Answer {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	key, row := strings.TrimPrefix(call.Header.Get("Authorization"), "Bearer "), fleetRow.FindStringSubmatch(call.Text())[1]
-	if m.asked[row]++; m.gates[key] != nil {
+	m.asked[row]++
+	if m.gates[key] != nil {
 		m.held[key] = append(m.held[key], row)
 		return modeltest.Answer{Text: row + " " + strings.TrimPrefix(key, "key-of-") + "-held", Hold: m.gates[key]}
 	}

@@ -211,7 +211,8 @@ func TestARowWithEffectsKeepsItsRun(t *testing.T) {
 	f.wantAnswers("paused", "b")
 	refusing = false
 	f.run(batch.Options{})
-	if f.wantAnswers("a", "b"); f.read("out/a") != "x" || writes != 1 {
+	f.wantAnswers("a", "b")
+	if f.read("out/a") != "x" || writes != 1 {
 		t.Errorf("the write was asked for %d times", writes)
 	}
 }

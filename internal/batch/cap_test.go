@@ -38,7 +38,8 @@ func TestRowsResumedAloneKeepToTheCap(t *testing.T) {
 			}
 		})
 	}
-	if work.Wait(); len(f.calls) != 2 {
+	work.Wait()
+	if len(f.calls) != 2 {
 		t.Fatalf("asked %q, want two calls", f.calls)
 	}
 }
@@ -52,7 +53,8 @@ func TestTheCapStandsUntilItIsReplaced(t *testing.T) {
 		options batch.Options
 		calls   int
 	}{{batch.Options{MaxCost: 2}, 2}, {batch.Options{}, 0}, {batch.Options{MoreCost: 3}, 3}, {batch.Options{}, 0}, {batch.Options{LiftCap: true}, 3}} {
-		if f.run(step.options); len(f.calls) != step.calls {
+		f.run(step.options)
+		if len(f.calls) != step.calls {
 			t.Fatalf("%+v asked %q, want %d calls", step.options, f.calls, step.calls)
 		}
 		f.asked()
@@ -64,7 +66,8 @@ func TestTheEngineHoldsARowToItsCap(t *testing.T) {
 	run := f.pauseEachRow(1)[0]
 	f.asked()
 	result, err := f.engine.Resume(t.Context(), run, secondCall)
-	if f.must(err); !errors.Is(result.Halt, orchestrator.ErrBudget) || len(f.calls) > 0 {
+	f.must(err)
+	if !errors.Is(result.Halt, orchestrator.ErrBudget) || len(f.calls) > 0 {
 		t.Fatalf("%+v, after the calls %q", result, f.calls)
 	}
 }

@@ -120,7 +120,8 @@ func (c *collector) collect(ctx context.Context) (collected bool, fault error) {
 	for _, w := range watches {
 		ended, err := c.follow(ctx, w)
 		// A lasting fault of one must not keep the results of the others from being saved.
-		if collected = collected || ended; fault == nil || err != nil && !passing(err) {
+		collected = collected || ended
+		if fault == nil || err != nil && !passing(err) {
 			fault = err
 		}
 	}
@@ -195,7 +196,8 @@ func (c *collector) find(ctx context.Context, l *lane, w *watch) (err error) {
 	}
 	// The provider may still be taking it in, which is slower for a large one.
 	const bytesPerDoubt = 16 << 20
-	if w.unsure = false; time.Since(w.missingSince) < timing.doubt*time.Duration(1+w.Bytes/bytesPerDoubt) {
+	w.unsure = false
+	if time.Since(w.missingSince) < timing.doubt*time.Duration(1+w.Bytes/bytesPerDoubt) {
 		return nil
 	}
 	if err := c.forget(w); err != nil {
@@ -215,7 +217,8 @@ func (c *collector) attend(ctx context.Context, l *lane, w *watch, status batcha
 	if w.phase == batchapi.Validating && status.Phase == batchapi.Working {
 		l.accepted()
 	}
-	if w.phase = status.Phase; status.Finished != w.Finished {
+	w.phase = status.Phase
+	if status.Finished != w.Finished {
 		w.Finished, w.Moved = status.Finished, time.Now()
 		err = c.store.SaveSubmission(w.Submission)
 	}

@@ -56,7 +56,8 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 		j.redo.Newest, notes.Redo = *j.redoUpTo, nil
 	} else if open := notes.Redo; open != nil && open.Source == j.redo.Source {
 		plain, same := o.Policy == "" && !o.RetryFailed, j.redo.any() && open.flags() == j.redo.flags()
-		if notes.Redo = nil; open.Fingerprint == j.fingerprint && (plain || same) {
+		notes.Redo = nil
+		if open.Fingerprint == j.fingerprint && (plain || same) {
 			if same {
 				open.Rows = max(open.Rows, j.redo.Rows)
 			}
@@ -252,7 +253,8 @@ func changedLimits(old, current config.Limits) map[string]string {
 		changed[name] = "none"
 	}
 	for name, value := range values(current) {
-		if changed[name] = strconv.FormatFloat(value, 'f', -1, 64); value == before[name] {
+		changed[name] = strconv.FormatFloat(value, 'f', -1, 64)
+		if value == before[name] {
 			delete(changed, name)
 		}
 	}

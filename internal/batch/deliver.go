@@ -48,7 +48,8 @@ func (c *collector) conclude(ctx context.Context, l *lane, w *watch, status batc
 	err = cmp.Or(err, flush())
 	blameAccount(rejected, w.Lines)
 	for some := range slices.Chunk(rejected, chunkLines) {
-		if chunk = some; err == nil {
+		chunk = some
+		if err == nil {
 			err = flush()
 		}
 	}

@@ -80,7 +80,8 @@ func TestAColumnOfPaths(t *testing.T) {
 	f.must(os.Symlink("../secret.txt", f.path("in/link.txt")))
 	f.edit("model: m\n", "model: m\nfiles: [topic]\n")
 	options := batch.Options{Rows: f.path("in/rows.csv"), Out: f.path("out.csv")}
-	if f.run(options); !strings.Contains(f.read("out.csv"), `sub\b.png",done,image/png`) {
+	f.run(options)
+	if !strings.Contains(f.read("out.csv"), `sub\b.png",done,image/png`) {
 		t.Errorf("got %s", f.read("out.csv"))
 	}
 	f.asked()
@@ -114,7 +115,8 @@ func TestABatchHandsItsAttachmentsOn(t *testing.T) {
 		f.write("first.jsonl", rows)
 		f.run(second)
 		f.wantAnswers("failed", "failed")
-		if f.wantAsked(); !strings.Contains(f.lines[0].Error, cause) {
+		f.wantAsked()
+		if !strings.Contains(f.lines[0].Error, cause) {
 			t.Errorf("got %q, want %q", f.lines[0].Error, cause)
 		}
 	}

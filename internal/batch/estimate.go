@@ -58,7 +58,8 @@ type rowSizes struct {
 const maxSample, sampleBytes = 500, 32 << 20
 
 func (s *rowSizes) add(r *row) {
-	if s.rows++; s.bytes == nil {
+	s.rows++
+	if s.bytes == nil {
 		s.bytes, s.attached = map[string]int{}, map[string]map[attach.Ref]int{}
 		if slices.ContainsFunc(r.Names, s.agent.EvaluatesInput) {
 			s.choice = rand.New(rand.NewPCG(1, 1)) // so that the same rows get the same estimate

@@ -125,7 +125,8 @@ func (s *Sheet) byCells(ctx context.Context, wanted []string, after int) finder 
 		seen := after
 		for _, start := range starts {
 			for f, err := range s.entries(ctx, max(seen, start-1), start+pageRows-1) {
-				if seen = f.position; !yield(f, err) {
+				seen = f.position
+				if !yield(f, err) {
 					return
 				}
 			}

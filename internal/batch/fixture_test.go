@@ -105,7 +105,8 @@ func (f *fixture) model(settings config.Model) (presets.Model, error) {
 }
 
 func (f *fixture) must(err error) {
-	if f.Helper(); err != nil {
+	f.Helper()
+	if err != nil {
 		f.Fatal(err)
 	}
 }
@@ -171,7 +172,8 @@ func (f *fixture) interruptAt(topic string, options batch.Options) *batch.Report
 	}
 	options.Concurrency = 1
 	report, err := f.try(ctx, options)
-	if f.must(err); !errors.Is(report.Pause, orchestrator.ErrInterrupted) {
+	f.must(err)
+	if !errors.Is(report.Pause, orchestrator.ErrInterrupted) {
 		f.Fatalf("paused by %v", report.Pause)
 	}
 	return report
@@ -186,7 +188,8 @@ func (f *fixture) asked() []string {
 }
 
 func (f *fixture) wantAsked(want ...string) {
-	if f.Helper(); !slices.Equal(slices.Sorted(slices.Values(f.calls)), want) {
+	f.Helper()
+	if !slices.Equal(slices.Sorted(slices.Values(f.calls)), want) {
 		f.Fatalf("asked %q, want %q", f.asked(), want)
 	}
 	f.calls = nil
@@ -197,7 +200,8 @@ func (f *fixture) wantAnswers(want ...string) {
 	f.Helper()
 	var got []string
 	for _, line := range f.lines {
-		if got = append(got, line.Answer); line.Status != orchestrator.Done {
+		got = append(got, line.Answer)
+		if line.Status != orchestrator.Done {
 			got[len(got)-1] = string(line.Status)
 		}
 	}

@@ -54,7 +54,8 @@ func TestOneBatchFeedsTheNext(t *testing.T) {
 		f.answer = failing("b")
 		f.run(batch.Options{Out: f.path(name)})
 		notes, report, err := f.runNext(goal, name)
-		if f.must(err); report.LeftOut != 1 || !slices.ContainsFunc(notes, func(note string) bool { return strings.Contains(note, "1 of 3 rows are left out") }) {
+		f.must(err)
+		if report.LeftOut != 1 || !slices.ContainsFunc(notes, func(note string) bool { return strings.Contains(note, "1 of 3 rows are left out") }) {
 			t.Errorf("%s: %q", name, notes)
 		}
 		f.wantAsked("a", "c")

@@ -41,7 +41,8 @@ func TestColumnsThatTheAgentCannotSeeChangeFreely(t *testing.T) {
 	f.run(options)
 	f.write("rows.csv", "topic,state\na,closed\nb,open")
 	f.run(options)
-	if f.wantAsked("a", "b"); !strings.Contains(f.read("out.jsonl"), `"inputs":{"state":"closed","topic":"a"}`) {
+	f.wantAsked("a", "b")
+	if !strings.Contains(f.read("out.jsonl"), `"inputs":{"state":"closed","topic":"a"}`) {
 		t.Error(f.read("out.jsonl"))
 	}
 }
@@ -178,7 +179,8 @@ func TestARowThatIsApprovedMeanwhileIsInTheOutput(t *testing.T) {
 		return presets.Reply{}, nil
 	}
 	report := f.run(batch.Options{Concurrency: 1})
-	if f.wantAnswers("a", "paused"); report.Done != 1 || report.Paused != 1 || report.Kept != 0 {
+	f.wantAnswers("a", "paused")
+	if report.Done != 1 || report.Paused != 1 || report.Kept != 0 {
 		t.Errorf("%+v", report)
 	}
 }

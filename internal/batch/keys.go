@@ -177,7 +177,8 @@ func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
 			if fingerprints[stored.Agent] == "" {
 				fingerprints[stored.Agent], err = j.fingerprintOfStored(history.Agent)
 			}
-			if p.Fingerprint = fingerprints[stored.Agent]; notes.Redo != nil && notes.Redo.Fingerprint == stored.Fingerprint {
+			p.Fingerprint = fingerprints[stored.Agent]
+			if notes.Redo != nil && notes.Redo.Fingerprint == stored.Fingerprint {
 				notes.Redo.Fingerprint = p.Fingerprint
 			}
 		}
@@ -220,7 +221,8 @@ func (j *job) placings(all []placed) (changed []journal.Placing) {
 		if !p.replaced {
 			occurrences[p.was.Row] = keys.count(p.content)
 		}
-		if p.Row = rowKey(p.content, cmp.Or(occurrences[p.was.Row], 1)); p.Placing != p.was {
+		p.Row = rowKey(p.content, cmp.Or(occurrences[p.was.Row], 1))
+		if p.Placing != p.was {
 			changed = append(changed, p.Placing)
 		}
 	}

@@ -108,7 +108,8 @@ func TestKilledAtEachRequestOfASubmission(t *testing.T) {
 					return true
 				})
 				killed := o.inChild(ctx, child{BatchAPI: true})
-				if close(dead); !killed {
+				close(dead)
+				if !killed {
 					t.Fatalf("it ended after %d requests", seen.Load())
 				}
 				o.wantEachOnce()

@@ -103,7 +103,8 @@ func (l *ledger) release() error { return l.store.ReleaseBatch(l.withNotes()) }
 func (l *ledger) totals(ctx context.Context) (rows int, used orchestrator.Usage, err error) {
 	tallies, err := l.store.Tallies(ctx, l.stored.ID)
 	for _, tally := range tallies {
-		if used = used.Plus(tally.Usage, 1); !tally.Replaced {
+		used = used.Plus(tally.Usage, 1)
+		if !tally.Replaced {
 			rows += tally.Runs
 		}
 		if !tally.Replaced && tally.Status == string(orchestrator.Done) && tally.Runs > 0 {

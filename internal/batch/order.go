@@ -64,7 +64,8 @@ func (o *order) take(position int) (text []byte, found bool) {
 }
 
 func (o *order) emit(text []byte) {
-	if o.next++; len(text) > 0 {
+	o.next++
+	if len(text) > 0 {
 		o.written++
 	}
 	if o.buffer = append(o.buffer, text...); len(o.buffer) >= flushBytes {

@@ -51,7 +51,8 @@ func Survey(ctx context.Context, store *journal.Store, stored journal.Batch) (Ov
 	}
 	counts := map[Group]int{}
 	for _, t := range tallies {
-		if o.Usage = o.Usage.Plus(t.Usage, 1); !t.Replaced {
+		o.Usage = o.Usage.Plus(t.Usage, 1)
+		if !t.Replaced {
 			counts[Group{Status: orchestrator.Status(t.Status), Cause: t.Group}] += t.Listed
 		}
 	}
@@ -64,7 +65,9 @@ func Survey(ctx context.Context, store *journal.Store, stored journal.Batch) (Ov
 	for group, rows := range counts {
 		if rows <= 0 {
 			continue
-		} else if o.Statuses[group.Status] += rows; group.Cause != "" {
+		}
+		o.Statuses[group.Status] += rows
+		if group.Cause != "" {
 			o.Groups = append(o.Groups, Group{group.Status, group.Cause, rows})
 		}
 	}

@@ -49,7 +49,8 @@ type partFormat struct{ *Batch }
 func (partFormat) header() []byte { return nil }
 
 func (p partFormat) encode(r *row, result *orchestrator.Result) (o *outcome, err error) {
-	if o = (&outcome{Result: result}); r.position <= p.wanted() {
+	o = (&outcome{Result: result})
+	if r.position <= p.wanted() {
 		var failed []orchestrator.Usage
 		for _, run := range p.failures[r.key] {
 			if run.ID != result.Run && !r.repeats {
@@ -81,7 +82,8 @@ func (b *Batch) runs() iter.Seq2[rows.Row, error] {
 		number, left, input := 0, b.summary.Count, b.part().Input
 		for r, err := range b.source.All() {
 			var values []string
-			if number++; err == nil {
+			number++
+			if err == nil {
 				values, err = b.expand(number)
 			}
 			if err != nil {
@@ -93,7 +95,8 @@ func (b *Batch) runs() iter.Seq2[rows.Row, error] {
 				if input != "" {
 					run.Names, run.Values = append(slices.Clip(r.Names), input), append(slices.Clip(r.Values), value)
 				}
-				if left--; !yield(run, nil) || left == 0 {
+				left--
+				if !yield(run, nil) || left == 0 {
 					return
 				}
 			}
@@ -133,7 +136,8 @@ func (b *Batch) RedoUpTo(newest int64) { b.redoUpTo = &newest }
 
 // readFailures finds the runs of a Part that a later one may have taken the place of.
 func (j *job) readFailures(ctx context.Context) error {
-	if j.failures = map[string][]journal.Run{}; j.options.Part == nil || j.part().Shared {
+	j.failures = map[string][]journal.Run{}
+	if j.options.Part == nil || j.part().Shared {
 		return nil
 	}
 	filter := journal.Filter{Batch: j.ledger.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Failed)}, Replaced: true}

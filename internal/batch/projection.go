@@ -106,7 +106,8 @@ func (j *job) capacity(limit func(config.Model) int) (sum int) {
 	for member := range config.Family(j.agent) {
 		for _, preset := range config.PresetsInUse(member) {
 			if name := member.Presets[preset].Model; !counted[name] {
-				if counted[name] = true; limit(member.Models[name]) == 0 {
+				counted[name] = true
+				if limit(member.Models[name]) == 0 {
 					return 0
 				}
 				sum += limit(member.Models[name])

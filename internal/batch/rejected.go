@@ -60,7 +60,8 @@ func (s *rejections) hold(r row, stop *orchestrator.Stop) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	r.fresh, r.rejected = true, true
-	if s.held = append(s.held, rejection{r, r.turn, time.Now(), stop}); r.turn == 0 {
+	s.held = append(s.held, rejection{r, r.turn, time.Now(), stop})
+	if r.turn == 0 {
 		return nil
 	} else if s.turns == nil {
 		s.turns = map[int]bool{}
@@ -113,7 +114,8 @@ func (s *rejections) rest() (rows []row, pause error) {
 		last++
 	}
 	for _, h := range s.held {
-		if rows = append(rows, h.row); !s.answered[h.stop.Model] {
+		rows = append(rows, h.row)
+		if !s.answered[h.stop.Model] {
 			unanswered++
 		}
 		if max(unanswered, last) >= maxRefusals {

@@ -133,7 +133,8 @@ func (m *meter) started() time.Time {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	now := time.Now()
-	if m.Running++; m.firstStart.IsZero() {
+	m.Running++
+	if m.firstStart.IsZero() {
 		m.firstStart, m.settledAt = now, m.Settled()
 	}
 	return now
@@ -149,12 +150,14 @@ func (m *meter) ended() {
 func (m *meter) kept(r *row, due bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.CutCells += r.kept.cut; r.position > m.Wanted {
+	m.CutCells += r.kept.cut
+	if r.position > m.Wanted {
 		return
 	}
 	m.count(r, r.kept.Result, r.kept.Updated.Sub(r.kept.Started))
 	if r.kept.Status.Over() && !r.fresh {
-		if m.Kept++; due {
+		m.Kept++
+		if due {
 			m.Due++
 		}
 	}
@@ -176,7 +179,8 @@ func (m *meter) unparked() {
 }
 
 func (m *meter) addCost(r *row, result *orchestrator.Result) {
-	if m.Cost += result.Usage.Cost; r.stored != nil && r.stored.ID == result.Run {
+	m.Cost += result.Usage.Cost
+	if r.stored != nil && r.stored.ID == result.Run {
 		m.Cost -= r.stored.Cost
 	}
 }
@@ -209,7 +213,8 @@ func (m *meter) update(change func()) {
 }
 
 func (m *meter) count(r *row, result *orchestrator.Result, took time.Duration) {
-	if m.stamps += stamp(r, result); result.Status.Over() && !r.repeats {
+	m.stamps += stamp(r, result)
+	if result.Status.Over() && !r.repeats {
 		m.sample.add(r, result, took)
 	}
 	m.countNotes(result.Notes)
@@ -232,7 +237,8 @@ func (m *meter) count(r *row, result *orchestrator.Result, took time.Duration) {
 		cause = &Cause{Status: result.Status, Stop: *stop}
 		m.causes[key] = cause
 	}
-	if cause.Rows++; cause.Row == 0 || r.position < cause.Row {
+	cause.Rows++
+	if cause.Row == 0 || r.position < cause.Row {
 		cause.Row, cause.Line, cause.Run, cause.Error = r.position, r.Line, result.Run, result.Cause
 		if len(result.Questions) > 0 {
 			cause.Error = result.Error // it has the commands that answer

@@ -132,7 +132,8 @@ func TestAStoppedBatchWritesAllThatTheStoreHolds(t *testing.T) {
 	f.write("rows.csv", "topic\nnew\nnewer\n"+strings.Join(numbered(300), "\n"))
 	report := f.interruptAt("new", options)
 	info, err := os.Stat(options.Out)
-	if f.must(err); report.Written != 301 || strings.Count(f.read("out.jsonl"), "\n") != 301 || info.Mode() != 0o640 {
+	f.must(err)
+	if report.Written != 301 || strings.Count(f.read("out.jsonl"), "\n") != 301 || info.Mode() != 0o640 {
 		t.Errorf("%+v, %v", report, info.Mode())
 	}
 }

@@ -71,14 +71,16 @@ func (j *job) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]ro
 						c.err = j.lookUp(ctx, c.rows, prepare)
 					}
 				})
-				if ahead <- c; ctx.Err() != nil {
+				ahead <- c
+				if ctx.Err() != nil {
 					return
 				}
 			}
 		})
 		going := true
 		for c := range ahead {
-			if <-c.ready; going && (!yield(c.rows, c.err) || c.err != nil) {
+			<-c.ready
+			if going && (!yield(c.rows, c.err) || c.err != nil) {
 				going = false
 				cancel()
 			}
@@ -94,7 +96,8 @@ func (b *Batch) chunks(keyed view) iter.Seq[*chunk] {
 		keys := keyer{view: keyed, seen: make(map[[8]byte]uint32, b.summary.Count)}
 		c, size, position := &chunk{ready: make(chan struct{})}, 0, 0
 		for r, err := range b.runs() {
-			if position++; err != nil {
+			position++
+			if err != nil {
 				c.err = err
 				break
 			}
@@ -144,7 +147,8 @@ func (j *job) lookUp(ctx context.Context, chunk []row, prepare func(*row) error)
 // refresh reads a row's run again, which may have changed since its chunk was looked up.
 func (j *job) refresh(ctx context.Context, r *row) error {
 	runs, err := j.runsOf(ctx, []string{r.key})
-	if r.kept = nil; len(runs) > 0 {
+	r.kept = nil
+	if len(runs) > 0 {
 		r.stored = &runs[len(runs)-1]
 	}
 	return err

@@ -54,7 +54,8 @@ func (l *lane) accepted() {
 func (c *collector) standing(l *lane) (all, validating int) {
 	for _, w := range c.watches {
 		if other := c.lanes[w.Lane]; other != nil && other.model == l.model {
-			if all++; w.phase == batchapi.Validating {
+			all++
+			if w.phase == batchapi.Validating {
 				validating++
 			}
 		}
@@ -75,7 +76,8 @@ func (c *collector) onFullQueue(l *lane, w *watch, why error) error {
 		c.note(fmt.Sprintf("The queue for %s is full, so calls go as it has room: %v", l.model, why))
 	}
 	all, _ := c.standing(l)
-	if l.wasFull, l.waitsForRoom = true, all > 0; all == 0 {
+	l.wasFull, l.waitsForRoom = true, all > 0
+	if all == 0 {
 		l.most = max(1, w.Lines/2)
 		l.restsUntil, l.rest = time.Now().Add(l.rest), min(max(2*l.rest, timing.firstPoll), 10*timing.longestPoll)
 	}

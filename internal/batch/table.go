@@ -166,7 +166,8 @@ func fit(cell, run string) (short string, cut bool) {
 		if units <= maxCell-len(mark) {
 			end = at
 		}
-		if units += utf16.RuneLen(r); units > maxCell {
+		units += utf16.RuneLen(r)
+		if units > maxCell {
 			return cell[:end] + mark, true
 		}
 	}

@@ -65,7 +65,8 @@ func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
 	if err := beforeWaiting(); err != nil {
 		t.halt(err)
 	}
-	if t.entered++; t.entered == trialRows+1 {
+	t.entered++
+	if t.entered == trialRows+1 {
 		select {
 		case <-t.trial.Done():
 		case <-time.After(trialTime):
@@ -126,7 +127,8 @@ func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned b
 	if pinned && !stop.Is(runtype.StopBudget) || !t.judge.PausesAll(result, began) {
 		return
 	}
-	if t.halt(stop.Err()); stop.Fault.Passing() {
+	t.halt(stop.Err())
+	if stop.Fault.Passing() {
 		t.stopRows() // or each would sit out a Wait of its own
 	}
 }

@@ -21,7 +21,8 @@ func TestOneUnsavedReplyForEachSlot(t *testing.T) {
 	f.answer = func(ctx context.Context, _ call) (presets.Reply, error) {
 		made, saved := calls.Add(1), int64(0)
 		for _, err := range f.engine.Runs(ctx, orchestrator.Filter{Status: orchestrator.Done}) {
-			if saved++; err != nil {
+			saved++
+			if err != nil {
 				t.Error(err)
 			}
 		}

@@ -68,7 +68,8 @@ func (j *job) noteDirectModels() {
 // workInWaves leaves only the output to be written.
 func (j *job) workInWaves(ctx context.Context) (err error) {
 	held := j.runWaves(ctx)
-	if j.warnOfSmallWaves(held); held != nil {
+	j.warnOfSmallWaves(held)
+	if held != nil {
 		j.throttle.halt(held)
 	}
 	j.meter.update(func() { j.meter.wave = nil })
@@ -118,7 +119,8 @@ func (j *job) runWaves(ctx context.Context) error {
 		case collected || sent:
 			delay = timing.firstPoll
 		}
-		if j.warnOfSmallWaves(held); !pause.For(ctx, delay) {
+		j.warnOfSmallWaves(held)
+		if !pause.For(ctx, delay) {
 			return ctx.Err()
 		}
 	}
@@ -142,7 +144,8 @@ func (j *job) wave(ctx context.Context) error {
 	}
 	t := j.newThrottle(ctx, func() {})
 	var count waveCounts
-	switch j.waves.rationed = false; {
+	j.waves.rationed = false
+	switch {
 	case j.purse == nil:
 		j.sweep(ctx, t, &count, func(*row) bool { return true })
 	case j.unpricedLines:
@@ -198,7 +201,8 @@ func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick fu
 			t.halt(err)
 		}
 		for _, r := range chunk {
-			if r.fresh = j.waves.seen[r.position] > 0; r.position > j.wanted() || !pick(&r) {
+			r.fresh = j.waves.seen[r.position] > 0
+			if r.position > j.wanted() || !pick(&r) {
 				continue
 			}
 			due := !r.repeats && j.isDue(&r)
@@ -330,7 +334,8 @@ func (p *outageWait) tolerates(fault error, note func(string)) bool {
 		p.failures = 0
 		return fault == nil
 	}
-	if p.failures++; p.failures == 1 {
+	p.failures++
+	if p.failures == 1 {
 		p.since = time.Now()
 		note(fmt.Sprintf("%v. Trying again.", fault))
 	}

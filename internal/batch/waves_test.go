@@ -66,7 +66,8 @@ func (o *overnight) answerLine(c modeltest.Call) modeltest.Answer {
 	}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if o.calls = append(o.calls, name); c.Get("stream").Bool() {
+	o.calls = append(o.calls, name)
+	if c.Get("stream").Bool() {
 		o.direct.Add(1)
 	}
 	if o.line != nil {
@@ -88,7 +89,8 @@ func times(count int, name string, answer modeltest.Answer) func(string, modelte
 }
 
 func (o *overnight) wantSizes(want ...int) {
-	if o.Helper(); !slices.Equal(o.server.Sizes(), want) {
+	o.Helper()
+	if !slices.Equal(o.server.Sizes(), want) {
 		o.Fatalf("submissions of %v lines, want %v", o.server.Sizes(), want)
 	}
 }
@@ -96,7 +98,8 @@ func (o *overnight) wantSizes(want ...int) {
 func (o *overnight) finish(options batch.Options, cost float64) *batch.Report {
 	o.Helper()
 	report := o.run(options)
-	if o.wantAnswers(o.topics...); report.Pause != nil || report.AllUsage.Cost != cost || report.Submitted != 0 {
+	o.wantAnswers(o.topics...)
+	if report.Pause != nil || report.AllUsage.Cost != cost || report.Submitted != 0 {
 		o.Fatalf("want the cost %v, and got %+v", cost, report)
 	}
 	return report
@@ -126,7 +129,8 @@ func TestAPipelineGoesInWavesAtHalfPrice(t *testing.T) {
 		o.line = times(1, "judge 7", modeltest.Answer{Text: "[task reject]1 | again[/task]"})
 		estimate, err := o.prepare("agent.yaml", batch.Options{Rows: o.path("rows.csv"), BatchAPI: true}).Estimate(o.Context())
 		report := o.finish(batch.Options{BatchAPI: true, Concurrency: 2}, 41)
-		if o.wantSizes(40, 40, 1, 1); o.direct.Load() > 0 || o.server.Files() > 0 || report.Kept > 0 || err != nil || estimate.Cost != 40 {
+		o.wantSizes(40, 40, 1, 1)
+		if o.direct.Load() > 0 || o.server.Files() > 0 || report.Kept > 0 || err != nil || estimate.Cost != 40 {
 			o.Errorf("%d direct calls, %d uploads left, %d rows kept, estimate %+v, %v", o.direct.Load(), o.server.Files(), report.Kept, estimate, err)
 		}
 		if report := o.finish(inWaves, 41); report.Kept != 40 {
@@ -165,7 +169,8 @@ func TestDetachingAndCollecting(t *testing.T) {
 		o.detach(5)
 		o.detach(5)
 		alone, err := o.engine.Resume(o.Context(), o.lines[0].Run, orchestrator.ResumeOptions{})
-		if o.wantSizes(5); err != nil || !alone.Stop.Is(runtype.StopBatchAPI) || !strings.Contains(alone.Error, "batch command") {
+		o.wantSizes(5)
+		if err != nil || !alone.Stop.Is(runtype.StopBatchAPI) || !strings.Contains(alone.Error, "batch command") {
 			o.Fatalf("resumed by itself: %+v, %v", alone, err)
 		}
 		o.server.SetIdle(false)
@@ -188,7 +193,8 @@ func TestAModelMayOptOutOrBeFallenBackOn(t *testing.T) {
 	o.edit("models:", direct, "{prompt: Judge.}", "{prompt: Judge., model: d}", "model: m, ", "model: m, retries: 1, fallback: d, ")
 	o.line = times(2, "3", modeltest.Answer{Status: 500})
 	o.finish(inWaves, 1.5+1+4)
-	if o.wantSizes(4, 1); o.direct.Load() != 5 || o.lines[3].Model != "openai/d" {
+	o.wantSizes(4, 1)
+	if o.direct.Load() != 5 || o.lines[3].Model != "openai/d" {
 		t.Errorf("%d direct calls, and the last row is from %q", o.direct.Load(), o.lines[3].Model)
 	}
 }
@@ -279,7 +285,8 @@ func TestTheCapReservesForSubmittedCalls(t *testing.T) {
 func TestACapStartsOnlyTheRowsThatItCanFinish(t *testing.T) {
 	o := newOvernight(t, config.OpenAI, 40)
 	report := o.run(batch.Options{BatchAPI: true, MaxCost: 10.2})
-	if o.wantSizes(10, 10); !errors.Is(report.Pause, orchestrator.ErrBudget) || report.Done != 10 || report.AllUsage.Cost != 10 {
+	o.wantSizes(10, 10)
+	if !errors.Is(report.Pause, orchestrator.ErrBudget) || report.Done != 10 || report.AllUsage.Cost != 10 {
 		t.Fatalf("%+v", report)
 	}
 	o.finish(batch.Options{BatchAPI: true, LiftCap: true}, 40)
@@ -371,7 +378,8 @@ func TestARowsOwnLimitsCountSubmittedCalls(t *testing.T) {
 		o.line = func(string, modeltest.Call) (modeltest.Answer, bool) {
 			return modeltest.Answer{Text: "[task done]it[/task]"}, true
 		}
-		if o.run(inWaves); len(o.asked()) != calls || !o.lines[0].Stop.Is(runtype.StopBudget) {
+		o.run(inWaves)
+		if len(o.asked()) != calls || !o.lines[0].Stop.Is(runtype.StopBudget) {
 			t.Errorf("under %s: submissions of %v lines, and %+v", limit, o.server.Sizes(), o.lines[0].Stop)
 		}
 	}
@@ -385,7 +393,8 @@ func TestAChangedAgentKeepsWhatWasSubmitted(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	o.finish(batch.Options{BatchAPI: true, Policy: batch.Rerun}, 3)
-	if o.wantSizes(3, 3); !strings.Contains(o.server.Calls()[5].Text(), "Judge well.") {
+	o.wantSizes(3, 3)
+	if !strings.Contains(o.server.Calls()[5].Text(), "Judge well.") {
 		t.Error("the earlier validator was asked")
 	}
 }
@@ -469,7 +478,8 @@ func TestAProvidersPassingFaultsCostNothing(t *testing.T) {
 		t.Run(fmt.Sprint(fault), func(t *testing.T) {
 			atBothProviders(t, 6, func(o *overnight) {
 				o.server.Intercept(breaking(2, fault.step, fault.status, fault.act))
-				if o.finish(inWaves, 6); len(o.asked()) != 12 {
+				o.finish(inWaves, 6)
+				if len(o.asked()) != 12 {
 					o.Errorf("submissions of %v lines", o.server.Sizes())
 				}
 			})
@@ -522,7 +532,8 @@ func TestInterruptingLeavesSubmissionsStanding(t *testing.T) {
 func TestAModelThatHidesItsBatchAPIIsNotCalledAtFullPrice(t *testing.T) {
 	f := newFixture(t, "a")
 	f.run(inWaves)
-	if f.wantAsked(); !strings.Contains(f.lines[0].Error, "no Batch API") {
+	f.wantAsked()
+	if !strings.Contains(f.lines[0].Error, "no Batch API") {
 		t.Errorf("%+v", f.lines[0])
 	}
 }

@@ -58,7 +58,8 @@ func TestRowsNeverSeeEachOthersUnfinishedWork(t *testing.T) {
 						var done []string
 						for _, line := range f.lines {
 							if topic := line.Inputs["topic"]; line.Status == orchestrator.Done {
-								if done = append(done, path(topic)); line.Answer != topic || f.read("w/"+path(topic)) != topic {
+								done = append(done, path(topic))
+								if line.Answer != topic || f.read("w/"+path(topic)) != topic {
 									t.Errorf("row %s answered %q", topic, line.Answer)
 								}
 							}

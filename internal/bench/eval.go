@@ -15,7 +15,8 @@ func evalBatch(withValidator bool) func(*lab, int) {
 			"critic": object{"script": approve("")},
 		})
 		role, turns := object{"output": object{"team": []string{"billing", "bug"}, "total": "number", "reply": "string"}}, 1
-		if agent["roles"] = (object{"worker": role}); withValidator {
+		agent["roles"] = (object{"worker": role})
+		if withValidator {
 			role["validator"], turns = "critic", 2
 		}
 		agent["eval"] = object{

@@ -106,7 +106,8 @@ func pick(only string) ([]scenario, error) {
 	var picked []scenario
 	var names []string
 	for _, s := range scenarios {
-		if names = append(names, s.name); pattern.MatchString(s.name) {
+		names = append(names, s.name)
+		if pattern.MatchString(s.name) {
 			picked = append(picked, s)
 		}
 	}
@@ -144,7 +145,8 @@ func (b bench) run(ctx context.Context, picked []scenario) error {
 		}
 		began := time.Now()
 		taken, err := b.repeat(ctx, s, binary)
-		if all = append(all, taken...); ctx.Err() != nil {
+		all = append(all, taken...)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			failures = append(failures, err)

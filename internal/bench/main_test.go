@@ -71,7 +71,8 @@ func TestPeakIsTheChildsOwn(t *testing.T) {
 			t.Errorf("sleep peaked at %d bytes", peak)
 		}
 	})
-	if runtime.KeepAlive(ballast); err != nil {
+	runtime.KeepAlive(ballast)
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -38,7 +38,8 @@ func (l *lab) start(cmd *exec.Cmd) *process {
 	stdout, stderr := must(os.CreateTemp(l.dir, "stdout")), must(os.CreateTemp(l.dir, "stderr"))
 	defer stdout.Close()
 	defer stderr.Close()
-	if cmd.Stderr = stderr; cmd.Stdout == nil {
+	cmd.Stderr = stderr
+	if cmd.Stdout == nil {
 		cmd.Stdout = stdout
 	}
 	p := &process{Cmd: cmd, stdout: stdout.Name(), stderr: stderr.Name(), exited: make(chan struct{})}
@@ -78,7 +79,8 @@ func peakMemory(pid int) (peak int64) {
 }
 
 func (p *process) wait(code int) *process {
-	if <-p.exited; p.ProcessState.ExitCode() != code {
+	<-p.exited
+	if p.ProcessState.ExitCode() != code {
 		said := must(os.ReadFile(p.stderr))
 		check(fmt.Errorf("%q: %s, want %d\n%s", p.Args[1:], p.ProcessState, code, said[max(0, len(said)-1000):]))
 	}

@@ -183,7 +183,9 @@ func AnswerOutput(a *Agent) *Output {
 		role, _ := RoleOf(a, task)
 		if task.ForEach != "" || role.Output == nil || output != nil && string(output.Schema) != string(role.Output.Schema) {
 			return nil
-		} else if output = role.Output; task.When == "" {
+		}
+		output = role.Output
+		if task.When == "" {
 			break
 		}
 	}

@@ -40,7 +40,8 @@ func readText(path string, room int) (string, error) {
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		number++
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return "", &yamltext.Error{Line: number, Message: "the text is not UTF-8; save the file as UTF-8"}
 		}
 	}

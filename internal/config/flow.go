@@ -153,8 +153,10 @@ func (r *resolver) references(at place, task *Task, numbers map[string]int) {
 			}
 			task.Uses = append(task.Uses, number)
 			schema := r.field(ref, r.schemaOf(r.agent.Tasks[number-1]), 2)
-			if r.literals(ref, schema); ref.at.id() == at.to("for_each").id() && ref.read.Whole && schema.Exists() {
-				if item = schema.Get("items"); !allows(schema, "array") {
+			r.literals(ref, schema)
+			if ref.at.id() == at.to("for_each").id() && ref.read.Whole && schema.Exists() {
+				item = schema.Get("items")
+				if !allows(schema, "array") {
 					r.add(ref.at, "%s is not a list", ref.written)
 				}
 			}

@@ -118,7 +118,8 @@ func listForm(line string) string {
 }
 
 func (d *decoder) after(at place, n *yaml.Node, task *Task) {
-	if task.After = []int{}; strings.EqualFold(n.Value, "none") {
+	task.After = []int{}
+	if strings.EqualFold(n.Value, "none") {
 		return
 	}
 	for _, item := range yamltext.Items(n) {

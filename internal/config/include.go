@@ -116,7 +116,8 @@ func (in *includer) read(at place, n *yaml.Node, name string) bool {
 		in.problems = append(in.problems, fatal(shown, err)...)
 		return false
 	}
-	if in.room -= document.size - len(text); in.room < 0 {
+	in.room -= document.size - len(text)
+	if in.room < 0 {
 		in.fail(at, n, "%s: %v", shown, errTooLarge)
 		return false
 	}

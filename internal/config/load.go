@@ -67,7 +67,8 @@ func (l Loader) parse(path, text string) (*Agent, error) {
 	d.fields(nil, document.root, reflect.ValueOf(written).Elem())
 	d.includeAll(written)
 	written.Name = cmp.Or(written.Name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
-	if l.Overrides.apply(written, r); l.JudgesModel != "" {
+	l.Overrides.apply(written, r)
+	if l.JudgesModel != "" {
 		written.backJudges(l.Overrides.BaseURL, l.JudgesModel)
 	}
 
@@ -100,7 +101,8 @@ func fatal(path string, err error) Problems {
 
 func (o Overrides) apply(a *Agent, r *report) {
 	a.Overrides = o
-	if a.Overrides.Limits = nil; len(o.Limits) > 0 { // an empty map would make an agent differ from its stored form
+	a.Overrides.Limits = nil
+	if len(o.Limits) > 0 { // an empty map would make an agent differ from its stored form
 		a.Overrides.Limits = maps.Clone(o.Limits)
 	}
 	a.Limits = a.Limits.with(o.Limits, r)

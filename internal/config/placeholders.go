@@ -170,7 +170,8 @@ func (a *Agent) inputUses() iter.Seq2[string, place] {
 		}
 		for _, ref := range a.evaluatedInputs() {
 			if key := placeholder.InputKey(ref.path[1]); !seen[key] {
-				if seen[key] = true; !yield(ref.path[1], ref.at) {
+				seen[key] = true
+				if !yield(ref.path[1], ref.at) {
 					return
 				}
 			}

@@ -39,7 +39,8 @@ func (r *resolver) presets() {
 
 		switch countSet(preset.Model != "", preset.Script != nil, preset.Command != nil) {
 		case 0:
-			if preset.Model = a.Model; a.Model == "" && !r.isUnread(place{"model"}) {
+			preset.Model = a.Model
+			if a.Model == "" && !r.isUnread(place{"model"}) {
 				r.add(at, "nothing backs this preset; give it a model, a script or a command, or set model: for the whole agent")
 			}
 		case 1:

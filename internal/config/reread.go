@@ -60,7 +60,8 @@ func Reread(a *Agent, how Rereading) (reread *Agent, notices []string, err error
 			notices = append(notices, kept)
 			continue
 		}
-		if reread.Models[name] = now; now.BaseURL != a.Models[name].BaseURL || ReferenceOf(now) != ReferenceOf(was) {
+		reread.Models[name] = now
+		if now.BaseURL != a.Models[name].BaseURL || ReferenceOf(now) != ReferenceOf(was) {
 			notices = append(notices, fmt.Sprintf("the run now calls %s at %s", ReferenceOf(now), cmp.Or(now.BaseURL, "its provider's own host")))
 		}
 	}
@@ -77,7 +78,8 @@ func (a *Agent) withAddressFlags(flags Overrides) (*Agent, error) {
 	if flags.BaseURL != "" && flags.BaseURL != o.BaseURL {
 		o.BaseURL, o.APIKeyEnv = flags.BaseURL, "" // the earlier key was for another host
 	}
-	if o.APIKeyEnv = cmp.Or(flags.APIKeyEnv, o.APIKeyEnv); flags.BaseURL+flags.APIKeyEnv != "" {
+	o.APIKeyEnv = cmp.Or(flags.APIKeyEnv, o.APIKeyEnv)
+	if flags.BaseURL+flags.APIKeyEnv != "" {
 		(&resolver{report: problems, agent: changed}).takeAddresses()
 	}
 	return changed, problems.err()
@@ -109,7 +111,8 @@ func (a *Agent) nameIn(other *Agent, name string) string {
 // keepingAddressOf keeps a shell that lacks an earlier model's variable from sending prompts to the maker.
 func (m Model) keepingAddressOf(was Model) Model {
 	if m.BaseURL == "" && was.AddressFromEnv && m.Provider == was.Provider {
-		if m.BaseURL, m.AddressFromEnv = was.BaseURL, true; m.APIKeyEnv == usualKeys[m.Provider] {
+		m.BaseURL, m.AddressFromEnv = was.BaseURL, true
+		if m.APIKeyEnv == usualKeys[m.Provider] {
 			m.APIKeyEnv = was.APIKeyEnv
 		}
 	}

@@ -106,7 +106,8 @@ func (r *resolver) planner() {
 	}
 	if a.Planner != "" {
 		preset, _ := lookup(r, at, "preset", a.Planner, a.Presets)
-		if r.notAChild(at, preset); preset.Command != nil {
+		r.notAChild(at, preset)
+		if preset.Command != nil {
 			r.add(at, "preset %q is a command, which cannot plan; give the planner a model or a script", brief(a.Planner))
 		} else if preset.Protocol == ProtocolPlain && !a.Solo() {
 			r.add(place{"presets", a.Planner, "protocol"}, "a planner with roles must give commands, which plain cannot; use tags or tools")

@@ -80,7 +80,8 @@ func (r *resolver) validators(at place, names []string) []string {
 			continue
 		}
 		preset, _ := lookup(r, at.item(i), "preset", name, r.agent.Presets)
-		if r.notAChild(at.item(i), preset); preset.Protocol == ProtocolPlain && preset.Command == nil {
+		r.notAChild(at.item(i), preset)
+		if preset.Protocol == ProtocolPlain && preset.Command == nil {
 			r.add(at.item(i), "preset %q has protocol plain, which cannot give a verdict; use tags or tools", brief(name))
 		}
 	}

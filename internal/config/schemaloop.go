@@ -74,13 +74,15 @@ func (g schemaGraph) add(value any, place string, base *url.URL, top string) {
 			g.link("dynamic "+name, place)
 		case "$ref", "$dynamicRef":
 			if target, ok := address(keyword); ok {
-				if g.link(place, addressOf(target, target.Fragment)); keyword == "$dynamicRef" {
+				g.link(place, addressOf(target, target.Fragment))
+				if keyword == "$dynamicRef" {
 					g.link(place, "dynamic "+target.Fragment)
 				}
 			}
 		}
 		for step, part := range schemasUnder(keyword, content) {
-			if g.add(part, place+step, base, top); slices.Contains(sameValue, keyword) {
+			g.add(part, place+step, base, top)
+			if slices.Contains(sameValue, keyword) {
 				g.link(place, place+step)
 			}
 		}

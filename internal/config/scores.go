@@ -67,7 +67,8 @@ func ScoreInputs(a *Agent, s Score) (all, expected []string) {
 		all = nil
 		for _, read := range compiled.Reads {
 			if name := strings.Join(read.Path[1:], "."); read.Path[0] == expression.Input && !read.InList {
-				if all = append(all, name); read.Expected {
+				all = append(all, name)
+				if read.Expected {
 					expected = append(expected, name)
 				}
 			}

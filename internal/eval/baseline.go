@@ -137,7 +137,9 @@ func (e *Evaluation) matchBaseline(ctx context.Context) error {
 		matched, err := e.matchRows(ctx, i)
 		if err != nil {
 			return err
-		} else if anyMatched = anyMatched || matched > 0; 0 < matched && matched < e.rows {
+		}
+		anyMatched = anyMatched || matched > 0
+		if 0 < matched && matched < e.rows {
 			e.options.OnNote(fmt.Sprintf("For %q, the baseline lacks %d of the %d rows, or has other labels for them. They are scored, but not compared.",
 				s.name, e.rows-matched, e.rows))
 		}
@@ -171,7 +173,8 @@ func (e *Evaluation) matchRows(ctx context.Context, score int) (matched int, err
 		}
 		k := labelled{keyOf(r, b.Keys.Columns), e.labelKeyOf(r, score)}
 		at := first[k] - 1
-		if b.rowOf[name] = append(b.rowOf[name], at); at >= 0 {
+		b.rowOf[name] = append(b.rowOf[name], at)
+		if at >= 0 {
 			first[k], matched = next[at], matched+1
 		}
 	}
@@ -244,7 +247,8 @@ func (e *earlier) comparable(t *tally) passes { return passesOf(t.marks.String()
 
 func (e *earlier) compare(rows int, t *tally) *Comparison {
 	c := compare(rows, e.repeats, e.comparable(t), e.passes)
-	if c.Against = fmt.Sprintf("the baseline (%s)", e.variant); t.repeat != e.Repeat {
+	c.Against = fmt.Sprintf("the baseline (%s)", e.variant)
+	if t.repeat != e.Repeat {
 		c.Repeats = e.repeats
 	}
 	return c

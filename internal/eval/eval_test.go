@@ -231,7 +231,8 @@ func TestOneCapOverVariantsAndJudges(t *testing.T) {
 		{batch.Options{LiftCap: true}, 12, ""},
 	} {
 		report := f.run(with(step.options), "small", "big")
-		if f.wantCalls(step.calls); !strings.Contains(report.Paused, step.paused) || step.paused == "" && report.Paused != "" {
+		f.wantCalls(step.calls)
+		if !strings.Contains(report.Paused, step.paused) || step.paused == "" && report.Paused != "" {
 			t.Fatalf("%+v: paused by %q", step, report.Paused)
 		}
 	}

@@ -105,7 +105,8 @@ func (f *fixture) model(settings config.Model) (presets.Model, error) {
 		c.n, _ = strconv.Atoi(numberIn.FindStringSubmatch(c.text)[1])
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
-		if f.calls = append(f.calls, c); f.answer != nil {
+		f.calls = append(f.calls, c)
+		if f.answer != nil {
 			reply.Text, err = f.answer(c)
 		}
 		switch {
@@ -123,7 +124,8 @@ func (f *fixture) model(settings config.Model) (presets.Model, error) {
 }
 
 func (f *fixture) must(err error) {
-	if f.Helper(); err != nil {
+	f.Helper()
+	if err != nil {
 		f.Fatal(err)
 	}
 }

@@ -38,7 +38,8 @@ func (e *Evaluation) allRows(ctx context.Context) iter.Seq2[row, error] {
 		}
 		number := 0
 		for read, err := range e.source.All() {
-			if number++; err == nil {
+			number++
+			if err == nil {
 				err = ctx.Err()
 			}
 			r := row{read, number, make(program.Inputs, len(defaults)+len(read.Names))}
@@ -191,7 +192,9 @@ func (e *Evaluation) checkRows(ctx context.Context, index int) error {
 			return err
 		} else if !s.isLabelled(r) {
 			continue
-		} else if labelled = true; s.Equals == "" {
+		}
+		labelled = true
+		if s.Equals == "" {
 			break
 		} else if err := e.checkLabel(r, index); err != nil {
 			return err

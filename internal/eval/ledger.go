@@ -60,7 +60,9 @@ func (l *ledger) limitRedo(ctx context.Context, id string, b *batch.Batch) error
 		newest, err := l.store.Runs(ctx, journal.Filter{Batch: id, Replaced: true}, 1)
 		if err != nil {
 			return err
-		} else if l.Redo.Newest[id] = 0; len(newest) > 0 {
+		}
+		l.Redo.Newest[id] = 0
+		if len(newest) > 0 {
 			l.Redo.Newest[id] = newest[0].N
 		}
 	}
@@ -109,7 +111,9 @@ func (l *ledger) used(ctx context.Context, except string) (float64, error) {
 		cost, reserved, err := l.costOf(ctx, id)
 		if err != nil {
 			return 0, err
-		} else if l.Open[id] = min(before, cost); id != except { // it may have been pruned
+		}
+		l.Open[id] = min(before, cost) // it may have been pruned
+		if id != except {
 			sum += cost - l.Open[id] + reserved
 		}
 	}

@@ -56,7 +56,8 @@ func (e *Evaluation) RunOn(ctx context.Context, engine *orchestrator.Engine, run
 	if err := j.runJudges(ctx); err != nil {
 		return nil, err
 	}
-	if e.current.Store(nil); j.report.Paused != "" {
+	e.current.Store(nil)
+	if j.report.Paused != "" {
 		return j.report, nil
 	}
 	if err := j.scoreRows(ctx); err != nil {
@@ -146,7 +147,8 @@ func (j *job) runJudges(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", judge.name, err)
 		} else if why != nil {
-			if j.pause(judge.name, why); !errors.Is(why, batch.ErrDetached) {
+			j.pause(judge.name, why)
+			if !errors.Is(why, batch.ErrDetached) {
 				break
 			}
 		}

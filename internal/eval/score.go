@@ -69,7 +69,8 @@ func (t *trial) withDraft(of subject, draft string) results {
 	}
 	r := results{t.Answer, map[string]json.RawMessage{}}
 	maps.Copy(r.named, t.Named)
-	if r.named[of.task] = json.RawMessage(draft); !of.typed {
+	r.named[of.task] = json.RawMessage(draft)
+	if !of.typed {
 		r.named[of.task], _ = json.Marshal(draft) // any text can be encoded
 	}
 	return r

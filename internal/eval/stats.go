@@ -53,7 +53,8 @@ func signFlip(differences []int) float64 {
 	chances[0] = 1
 	for _, size := range sizes {
 		for sum := lesser; sum >= 0; sum-- {
-			if chances[sum] /= 2; sum >= size {
+			chances[sum] /= 2
+			if sum >= size {
 				chances[sum] += chances[sum-size] / 2
 			}
 		}

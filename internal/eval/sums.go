@@ -49,7 +49,8 @@ func (s *sums) add(r *tried) error {
 	}
 	for at := range r.trials {
 		t, v := &r.trials[at], &s.report.Variants[at/repeat]
-		if v.Usage, v.Cost = v.Usage.Plus(t.Usage, 1), v.Cost+t.Usage.Cost+t.Reused; t.InReview != nil {
+		v.Usage, v.Cost = v.Usage.Plus(t.Usage, 1), v.Cost+t.Usage.Cost+t.Reused
+		if t.InReview != nil {
 			v.Review = v.Review.Plus(*t.InReview, 1)
 		}
 		for _, used := range t.Failed {
@@ -106,7 +107,8 @@ func (s *sums) rowsOf(r *tried, differs bool, inputs map[string]string, fit func
 	all := make([]Row, s.options.Repeat)
 	for at, t := range r.trials {
 		row := &all[at%len(all)]
-		if row.Row, row.Differs, row.Inputs = r.number, differs, inputs; len(all) > 1 {
+		row.Row, row.Differs, row.Inputs = r.number, differs, inputs
+		if len(all) > 1 {
 			row.Repeat = at%len(all) + 1
 		}
 		result := Result{Name: s.variants[at/len(all)].name, Run: t.Run, Status: t.Status, Answer: fit(t.Answer), Scores: map[string]Mark{}}

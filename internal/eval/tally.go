@@ -45,7 +45,8 @@ func (t *tally) add(row int, run *trial, m marks) {
 		t.firstRight++
 	}
 	for _, verdict := range m.sentBack {
-		switch t.sentBack = true; verdict {
+		t.sentBack = true
+		switch verdict {
 		case Wrong:
 			t.review.Caught++
 		case Right:
@@ -54,17 +55,21 @@ func (t *tally) add(row int, run *trial, m marks) {
 	}
 	if run.Status != orchestrator.Done {
 		return
-	} else if t.done++; !m.tested {
+	}
+	t.done++
+	if !m.tested {
 		return
 	}
-	switch t.tested++; m.final.Verdict {
+	t.tested++
+	switch m.final.Verdict {
 	case Right:
 		t.score.Passed++
 	case Wrong:
 		t.review.Missed++
 		t.confuse(m.final)
 	default:
-		if t.score.Errors++; t.score.Errors == 1 {
+		t.score.Errors++
+		if t.score.Errors == 1 {
 			t.score.FirstError = fmt.Sprintf("row %d: %s", row, t.shorten(m.final.Reason))
 		}
 	}

@@ -55,7 +55,8 @@ func (f Filter) selection() selection {
 		q.and("status IN (" + strings.Join(marks, ", ") + ")")
 	}
 	if f.Batch != "" || f.Single {
-		if q.and("batch = " + q.parameter(f.Batch)); !f.Replaced {
+		q.and("batch = " + q.parameter(f.Batch))
+		if !f.Replaced {
 			q.and("replaced = 0")
 		}
 	}

@@ -119,7 +119,8 @@ func (l *Lease) after(c Commit) Run {
 }
 
 func (l *Lease) moveTo(next Run, c Commit) {
-	if l.Run = next; c.Release {
+	l.Run = next
+	if c.Release {
 		l.forget()
 	}
 }

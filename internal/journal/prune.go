@@ -21,7 +21,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (deleted int, err e
 		if errors.Is(err, ErrFull) && most > 1 {
 			most = max(1, min(most, 1024)/4)
 			continue
-		} else if deleted += some; err == nil {
+		}
+		deleted += some
+		if err == nil {
 			err = s.backend.Explain(s.backend.Shrink(ctx))
 		}
 		if err != nil || some < most {

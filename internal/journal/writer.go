@@ -111,7 +111,8 @@ func (w *writer) commitLocally(group []*write) ([]*write, error) {
 		}
 	}
 	tx.saveTallies()
-	if tx.exec("COMMIT"); tx.err != nil {
+	tx.exec("COMMIT")
+	if tx.err != nil {
 		_, _ = conn.ExecContext(context.Background(), "ROLLBACK") // the failed statement says more
 	}
 	return group, tx.err

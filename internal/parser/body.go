@@ -102,7 +102,8 @@ func (c *Command) readAnswer(body string, idsLeft *int) (reason string) {
 		named := rest.take(":", "=", "：")
 		value := strings.TrimSuffix(strings.TrimSpace(string(rest)), ".")
 		if ids, ok, reason := readRanges(value, idsLeft); ok && (named || len(ids) > 0) {
-			if c.Use = ids; reason == "" && len(ids) == 0 {
+			c.Use = ids
+			if reason == "" && len(ids) == 0 {
 				return "use: takes the ids of done tasks, as in use: 2, 3"
 			}
 			return reason
@@ -155,7 +156,8 @@ func (c *Command) readLooseID(body string) (text, reason string) {
 		c.ID, c.HasID = id, true
 		return strings.TrimLeft(string(rest), blanks+":,-"), ""
 	}
-	if rest.skip(spaces); hashed || rest.take(": ", ":\n", "\n", "- ") {
+	rest.skip(spaces)
+	if hashed || rest.take(": ", ":\n", "\n", "- ") {
 		c.MaybeID = id
 	}
 	return body, ""

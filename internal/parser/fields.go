@@ -39,7 +39,8 @@ func cutField(text string) (field int, rest string) {
 	word := c.word()
 	for field, name := range fieldNames {
 		if len(word) == len(name) && strings.EqualFold(word, name) {
-			if c.pad(fieldMarks); c.take(":", "=", "：") {
+			c.pad(fieldMarks)
+			if c.take(":", "=", "：") {
 				return field, string(c)
 			}
 		}
@@ -86,7 +87,8 @@ func (c *Command) readAfter(value string, idsLeft *int) (reason string) {
 		return ""
 	}
 	after, ok, reason := readRanges(value, idsLeft)
-	if c.After = after; !ok || len(after) == 0 {
+	c.After = after
+	if !ok || len(after) == 0 {
 		return "after: takes task ids, as in after: 1, 2 or after: 1-8, or none"
 	}
 	return reason

@@ -56,7 +56,8 @@ func readRanges(text string, idsLeft *int) (ids []int, ok bool, reason string) {
 	c := cursor(text)
 	for first, found := c.nextID(); found; first, found = c.nextID() {
 		ids = append(ids, first)
-		if c.pad(spaces); !c.take(rangeMarks...) {
+		c.pad(spaces)
+		if !c.take(rangeMarks...) {
 			continue
 		}
 		last, found := c.nextID()

@@ -164,7 +164,8 @@ func (p *pairing) close(t tag) {
 // not pair up, one may belong to the reasoning, and none counts. Offsets must rise.
 func (p *pairing) inFence(offset int) bool {
 	p.fencesAhead += strings.Count(p.text[p.fencesRead:offset], "```")
-	if p.fencesRead = offset; p.fencesAhead%2 == 0 {
+	p.fencesRead = offset
+	if p.fencesAhead%2 == 0 {
 		return false
 	}
 	if p.fences == 0 {
@@ -207,7 +208,8 @@ func (l layout) meant() []span {
 		if s.line.inCode && (s.line.hasWords || hasLetter(l.restOfLine(i))) {
 			continue
 		}
-		if s.fenced = fenced; fenced {
+		s.fenced = fenced
+		if fenced {
 			examples++
 		}
 		all, actsOutside = append(all, s), actsOutside || !fenced && !s.opener.verb.Passive() && s.firm

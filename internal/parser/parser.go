@@ -93,7 +93,8 @@ func Parse(reply string) Reading {
 		return reading
 	}
 	meant := layout.meant()
-	if reading.Outside = len(reading.Text); len(meant) == 0 {
+	reading.Outside = len(reading.Text)
+	if len(meant) == 0 {
 		return reading
 	}
 	if closer := layout.mentionedCloser; closer.start >= meant[0].end() {

@@ -90,10 +90,12 @@ func (c *cursor) tag() (tag, bool) {
 		return tag{}, false
 	}
 	t := tag{kind: opener}
-	if c.pad(tagMarks); c.take("/") {
+	c.pad(tagMarks)
+	if c.take("/") {
 		t.kind = closer
 	}
-	if c.pad(spaces); !strings.EqualFold(c.word(), "task") {
+	c.pad(spaces)
+	if !strings.EqualFold(c.word(), "task") {
 		return tag{}, false
 	}
 	c.pad(separators)

@@ -85,7 +85,8 @@ func (a archive) withPart(name string, use func(*part) error) error {
 	defer content.Close()
 	p := &part{budget: io.LimitedReader{R: content, N: maxElementBytes}}
 	p.Decoder = xml.NewDecoder(&p.budget)
-	if err = use(p); p.budget.N == 0 {
+	err = use(p)
+	if p.budget.N == 0 {
 		return problem(0, "a row or another piece of the workbook is larger than the limit of 16 MiB")
 	}
 	return err

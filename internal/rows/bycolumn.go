@@ -50,7 +50,8 @@ type onlyObject struct {
 }
 
 func (o *onlyObject) see(line int, isTable func() bool) {
-	if o.tableLine = 0; !o.seen && isTable() {
+	o.tableLine = 0
+	if !o.seen && isTable() {
 		o.tableLine = line
 	}
 	o.seen = true

@@ -42,7 +42,8 @@ func (s *Source) Check(ctx context.Context) (Summary, error) {
 		}
 		return len(problems) <= maxProblems && ctx.Err() == nil
 	}}
-	if p.run(); ctx.Err() != nil {
+	p.run()
+	if ctx.Err() != nil {
 		return Summary{}, ctx.Err()
 	}
 	if len(problems) > 0 {
@@ -108,7 +109,8 @@ type tally struct {
 type rowCount struct{ count, firstLine int }
 
 func (c *rowCount) add(line int) {
-	if c.count++; c.count == 1 {
+	c.count++
+	if c.count == 1 {
 		c.firstLine = line
 	}
 }

@@ -94,7 +94,8 @@ func (c *cutter) quotedCell(text string, rowStart int) (cell, rest string, quote
 			}
 			return "", "", false, unclosed(opened, "is never closed")
 		}
-		if c.total += len(body) + 1; c.total-rowStart > maxRowBytes {
+		c.total += len(body) + 1
+		if c.total-rowStart > maxRowBytes {
 			return "", "", false, unclosed(opened, "is not closed within the row limit of 16 MiB")
 		}
 	}
@@ -125,7 +126,8 @@ func closingQuote(text string) int {
 		if next < 0 {
 			return -1
 		}
-		if at += next; !strings.HasPrefix(text[at+1:], `"`) {
+		at += next
+		if !strings.HasPrefix(text[at+1:], `"`) {
 			return at
 		}
 	}

@@ -295,7 +295,8 @@ func TestFileSavedWhileItIsRead(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if last = err; err == nil && strings.Join(got.Values, ",")+"\n" != row {
+		last = err
+		if err == nil && strings.Join(got.Values, ",")+"\n" != row {
 			t.Fatalf("got %v", got)
 		}
 	}

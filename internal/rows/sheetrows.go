@@ -71,7 +71,8 @@ func (b *workbook) readCells(p *part, r *sheetRow) error {
 		if err != nil {
 			return err
 		}
-		if size += len(text); size > maxRowBytes {
+		size += len(text)
+		if size > maxRowBytes {
 			return tooLarge(r.line)
 		}
 		if b.isUncalculated(c) {

@@ -69,7 +69,8 @@ type Source struct {
 func Open(path string, options Options) (*Source, error) {
 	s := &Source{path: path, sheet: options.Sheet, need: newNeeds(options.Need), sees: options.Sees}
 	s.needAsWritten = options.Need
-	if s.clues = s.need; len(s.need) == 0 {
+	s.clues = s.need
+	if len(s.need) == 0 {
 		s.clues = newNeeds(options.Uses)
 	}
 	if s.sees == nil {

@@ -81,7 +81,8 @@ func (f *yamlFeed) feed(text string) {
 	f.fed++
 	f.buffer.WriteString(yamltext.Mark(text))
 	f.buffer.WriteByte('\n')
-	if f.size += len(text) + 1; f.size > maxRowBytes {
+	f.size += len(text) + 1
+	if f.size > maxRowBytes {
 		f.in.err = problem(f.start, `this is larger than the row limit of 16 MiB; if it holds many rows, `+
 			`make the file one list whose rows start with "- "`)
 	}
@@ -106,7 +107,8 @@ func (f *yamlFeed) unwrap(text string) bool {
 func (f *yamlFeed) followKeys(text string) string {
 	content := strings.TrimLeft(text, " ")
 	if key := topLevelKey.FindStringSubmatch(text); key != nil {
-		if f.keys, f.wrapped = append(f.keys, key[1]), ""; !f.unwrapped {
+		f.keys, f.wrapped = append(f.keys, key[1]), ""
+		if !f.unwrapped {
 			return text
 		}
 		if value := strings.TrimSpace(text[len(key[0]):]); value == "" || strings.ContainsAny(value[:1], "#[{|>&") || !f.need.wrapsRows(f.keys, 1) {

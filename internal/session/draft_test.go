@@ -60,10 +60,12 @@ func TestDraftShowsOnlyWhatIsMeant(t *testing.T) {
 func TestDraftLearnsThatAModelStartsThinking(t *testing.T) {
 	var d draft
 	d.end("secret</think>Hello")
-	if d.add("more secrets", time.Time{}); d.ofSolo() != "" {
+	d.add("more secrets", time.Time{})
+	if d.ofSolo() != "" {
 		t.Errorf("showed %q", d.ofSolo())
 	}
-	if d.add("</think>Again", time.Time{}); d.ofSolo() != "Again" {
+	d.add("</think>Again", time.Time{})
+	if d.ofSolo() != "Again" {
 		t.Errorf("showed %q", d.ofSolo())
 	}
 }

@@ -60,7 +60,8 @@ func (n *narrator) saved(e orchestrator.Event) {
 		n.question(*e.Question)
 	case e.Task != 0:
 	case e.Kind == orchestrator.EventReply && e.Seat != orchestrator.SeatValidator:
-		if n.draft.end(e.Text); n.agent.Solo() && !e.Failed {
+		n.draft.end(e.Text)
+		if n.agent.Solo() && !e.Failed {
 			n.said = soloProse(e.Text)
 		}
 	case e.Kind == orchestrator.EventToolCall:

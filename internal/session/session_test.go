@@ -33,7 +33,8 @@ func open(t *testing.T, model presets.ModelFunc, files ...string) *fixture {
 }
 
 func (f *fixture) must(err error) {
-	if f.t.Helper(); err != nil {
+	f.t.Helper()
+	if err != nil {
 		f.t.Fatal(err)
 	}
 }
@@ -175,7 +176,8 @@ rows: [{n: 1}]`)
 	_, err = engine.Edit(t.Context(), row.Run, orchestrator.Edit{Op: orchestrator.EditReject, Text: "Again"})
 	f.must(err)
 	r, err := Driver{Engine: engine}.Continue(t.Context(), row.Run)
-	if f.must(err); calls != 1 || r.Stop == nil || !r.Stop.Shared {
+	f.must(err)
+	if calls != 1 || r.Stop == nil || !r.Stop.Shared {
 		t.Errorf("after %d calls, the row has stopped with %+v", calls, r.Stop)
 	}
 }

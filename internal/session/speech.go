@@ -16,7 +16,8 @@ func (s *Speech) Add(u Update) (text string, fresh bool) {
 	repeats := u.Text == s.shown || u.Kind == Draft && strings.HasPrefix(s.shown, u.Text)
 	if !repeats {
 		rest, extends := strings.CutPrefix(u.Text, s.shown)
-		if text, fresh = rest, !extends || !s.open; fresh {
+		text, fresh = rest, !extends || !s.open
+		if fresh {
 			text = u.Text
 		}
 		s.shown, s.open = u.Text, true

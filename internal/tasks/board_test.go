@@ -190,7 +190,8 @@ func TestTexts(t *testing.T) {
 		{Change{Op: Fail, ID: 2}, "📋 [2/2] ⏳ Task 3: T3 (open)"},
 		{Change{Op: Skip, ID: 3}, "📋 [2/2] Plan finished: 0 done, 1 failed, 1 skipped, 1 dropped"},
 	} {
-		if apply(t, b, step.change); b.StatusLine() != step.line {
+		apply(t, b, step.change)
+		if b.StatusLine() != step.line {
 			t.Errorf("after %+v: %q", step.change, b.StatusLine())
 		}
 	}

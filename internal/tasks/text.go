@@ -99,7 +99,8 @@ func List(tasks iter.Seq[*Task], total int) string {
 		if listed == MaxListed {
 			return string(fmt.Appendf(text, "\n… and %d more", total-listed))
 		}
-		if listed++; listed > 1 {
+		listed++
+		if listed > 1 {
 			text = append(text, '\n')
 		}
 		text = t.appendLine(text)

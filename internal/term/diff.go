@@ -34,7 +34,8 @@ const lineBytes = 100
 func (d Diff) First(lines int) Diff {
 	head, end := d.Text[:min(len(d.Text), lines*lineBytes)], 0
 	for line := range strings.Lines(head) {
-		if lines--; lines < 0 {
+		lines--
+		if lines < 0 {
 			break
 		}
 		end += len(line)

@@ -18,7 +18,8 @@ func ShowRun(w io.Writer, r *orchestrator.Result) {
 		if group.Origin == tasks.FromUser {
 			group.Title = "Added by you"
 		}
-		if fmt.Fprintln(w); group.Title != "" {
+		fmt.Fprintln(w)
+		if group.Title != "" {
 			fmt.Fprintf(w, "%s (%s)\n", Line(group.Title, 200), group.Status().Label())
 		}
 		for _, t := range group.Tasks {
@@ -101,7 +102,8 @@ func (earlier shownTurn) repeated(t orchestrator.Turn) int {
 
 // Show writes what a preset saw and said in the next turn.
 func (all *Turns) Show(w io.Writer, t orchestrator.Turn) {
-	if all.count++; all.last == nil {
+	all.count++
+	if all.last == nil {
 		all.last = map[speaker]shownTurn{}
 	}
 	n, who := all.count, speaker{t.Task, t.Within, t.Preset, string(t.Seat)}

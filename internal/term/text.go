@@ -40,7 +40,8 @@ func unsafe(r rune) bool {
 func Line(text string, most int) string {
 	text = Safe(strings.Join(strings.Fields(text), " "))
 	for at := range text {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return text[:at] + "…"
 		}
 	}

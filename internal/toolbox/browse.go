@@ -76,7 +76,8 @@ type page struct {
 
 func (p *page) add(line string) bool {
 	if p.seen >= p.skip {
-		if p.room -= len(line) + 1; p.room < 0 && len(p.lines) > 0 {
+		p.room -= len(line) + 1
+		if p.room < 0 && len(p.lines) > 0 {
 			p.full = true
 			return false
 		}

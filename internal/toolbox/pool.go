@@ -120,7 +120,8 @@ func (p *pool) hold(workspace string) func() {
 	return sync.OnceFunc(func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.holds[workspace]--; p.holds[workspace] == 0 {
+		p.holds[workspace]--
+		if p.holds[workspace] == 0 {
 			delete(p.holds, workspace)
 		}
 		p.trim()

@@ -74,7 +74,8 @@ func (f *fileTools) read(_ context.Context, w *workspace, name string, args read
 func lineStart(text string, number int) int {
 	offset := 0
 	for line := range strings.Lines(text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			break
 		}
 		offset += len(line)

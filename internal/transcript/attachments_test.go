@@ -16,7 +16,8 @@ import (
 
 func TestAttachmentsPlayWithoutTheirBytesAndUpdateFromTheStore(t *testing.T) {
 	must := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -25,7 +25,8 @@ func Differs(err error) bool {
 func JUnit(outcomes []Outcome) ([]byte, error) {
 	cases := make([]junit.Case, len(outcomes))
 	for i, o := range outcomes {
-		if cases[i] = (junit.Case{Class: "transcript", Name: o.Path, Took: o.Took}); Differs(o.Err) {
+		cases[i] = (junit.Case{Class: "transcript", Name: o.Path, Took: o.Took})
+		if Differs(o.Err) {
 			cases[i].Failure = o.Err.Error()
 		} else if o.Err != nil {
 			cases[i].Error = cmp.Or(o.Err.Error(), "it cannot be read")

@@ -236,7 +236,8 @@ func (t *turn) input() (record.Input, record.CallKind) {
 		in.Kind = record.Exited
 		return in, record.CommandCall
 	case t.Fault != "":
-		if in.Kind = record.Refused; t.Overflow {
+		in.Kind = record.Refused
+		if t.Overflow {
 			in.Fault = presets.Overflow
 		} else if t.Filtered {
 			in.Fault = presets.Refused

@@ -65,7 +65,8 @@ func runAgain(ctx context.Context, engine *orchestrator.Engine, old *file, agent
 	attendance.Recall, attendance.Approve = r.recall, r.approve
 	listener := attendance.OnEvent
 	attendance.OnEvent = func(e orchestrator.Event) {
-		if r.note(e); listener != nil {
+		r.note(e)
+		if listener != nil {
 			listener(e)
 		}
 	}
@@ -147,7 +148,8 @@ func newRerun(engine *orchestrator.Engine, old *file, person func(context.Contex
 func (r *rerun) note(e orchestrator.Event) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.run = e.Run; e.Kind == orchestrator.EventReply {
+	r.run = e.Run
+	if e.Kind == orchestrator.EventReply {
 		r.taken++
 	}
 }

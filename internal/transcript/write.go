@@ -158,7 +158,8 @@ func (f *file) keepAddress(agent *config.Agent) {
 		}
 	}
 	if first.AddressFromEnv {
-		if f.BaseURL = first.BaseURL; os.Getenv(first.APIKeyEnv) != "" {
+		f.BaseURL = first.BaseURL
+		if os.Getenv(first.APIKeyEnv) != "" {
 			f.APIKeyEnv = first.APIKeyEnv
 		}
 	}
@@ -187,7 +188,8 @@ func turnOf(in record.Input, call rules.Call) turn {
 		t.Preset, t.Fault, t.Overflow = call.Preset, text(cmp.Or(in.Text, "the request was refused")), in.Fault == presets.Overflow
 		t.Filtered = in.Fault == presets.Refused && call.Summary
 	case record.Diffed, record.Merged:
-		if t.Files = call.Kind; in.Text != "" {
+		t.Files = call.Kind
+		if in.Text != "" {
 			t.Result = new(text(in.Text))
 		}
 	case record.Exited:
@@ -200,7 +202,8 @@ func turnOf(in record.Input, call rules.Call) turn {
 		e := in.Edit
 		t.Edit = &edit{Op: e.Op, Task: e.Task, Title: text(e.Title), Role: e.Role, Tool: e.Tool, Text: text(e.Text), Result: text(e.Result)}
 	case record.Pausing:
-		if t.Run = paused; in.Stop != nil {
+		t.Run = paused
+		if in.Stop != nil {
 			t.Stop, t.Cause = string(in.Stop.Kind), text(in.Stop.Detail)
 		}
 	default:

@@ -92,7 +92,8 @@ func TestAPDFIsTextWhereNoneIsTaken(t *testing.T) {
 			}
 			return answer{Text: "ok"}
 		})
-		if s.run(given(t, document), orchestrator.Done); s.server.Count() != calls || !strings.Contains(s.server.Calls()[calls-1].Text(), "<Total 12>") {
+		s.run(given(t, document), orchestrator.Done)
+		if s.server.Count() != calls || !strings.Contains(s.server.Calls()[calls-1].Text(), "<Total 12>") {
 			t.Errorf("%s: %v", model, s.server.Calls())
 		}
 		result := s.run(given(t, presets.Attachment{Name: "scan.pdf", Data: attachtest.PDF("")}), orchestrator.Failed)

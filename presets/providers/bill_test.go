@@ -139,7 +139,8 @@ func TestBillOfACallWithNoResponse(t *testing.T) {
 		for name, cancelled := range map[string]bool{"cancelled": true, "dropped": false} {
 			ctx, cancel := context.WithCancel(t.Context())
 			server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-				if _, _ = io.Copy(io.Discard, r.Body); cancelled {
+				_, _ = io.Copy(io.Discard, r.Body)
+				if cancelled {
 					cancel()
 					<-r.Context().Done()
 				}

@@ -129,7 +129,8 @@ func TestARefusalKeepsItsUsageCategoryAndExplanation(t *testing.T) {
 	reply, _, err := claude.ask(t, config.Model{}, hello(), answer{Body: events(`{"type":"message_start","message":{"content":[],"usage":{"input_tokens":7}}}`,
 		`{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"type":"refusal","category":"bio","explanation":"Too risky."}},"usage":{"output_tokens":2}}`,
 		`{"type":"message_stop"}`)})
-	if wantFault(t, err, presets.Refused, "bio: Too risky."); reply.Usage == nil || *reply.Usage != (presets.Usage{Input: 7, Output: 2}) {
+	wantFault(t, err, presets.Refused, "bio: Too risky.")
+	if reply.Usage == nil || *reply.Usage != (presets.Usage{Input: 7, Output: 2}) {
 		t.Errorf("got %+v", reply)
 	}
 }

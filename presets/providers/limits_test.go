@@ -155,7 +155,8 @@ func BenchmarkLoopback(b *testing.B) {
 			})
 			defer server.Close()
 			settings, ideal := server.Model("m"), float64(c.perSecond)
-			if settings.RequestsPerMinute = c.declared; ideal == 0 {
+			settings.RequestsPerMinute = c.declared
+			if ideal == 0 {
 				ideal = float64(c.callers) / latency.Seconds()
 			}
 			model, err := providers.New(settings)

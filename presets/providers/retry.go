@@ -73,10 +73,12 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 		// A provider that serves other calls is not down: this one only has to wait its turn.
 		successes := r.gate.pace.successCount()
 		if fault == presets.Throttled && (crowded || successes > seen) && excused < maxExcused {
-			if excused++; excused > promptlyRequeued {
+			excused++
+			if excused > promptlyRequeued {
 				delay = max(delay, backOff())
 			}
-		} else if failures++; failures <= r.retries {
+		} else if failures < r.retries {
+			failures++
 			delay = max(delay, backOff())
 		} else {
 			if giveUp.IsZero() {

@@ -65,7 +65,8 @@ func (s *stage) run(options orchestrator.RunOptions, want orchestrator.Status) *
 func marked(c modeltest.Call) (prefix string) {
 	var text string
 	for _, part := range all(c, "[system,messages.#.content,input.#.content]") {
-		if text += part.Str + part.Get("text").Str; part.Get("cache_control").Exists() || part.Get("prompt_cache_breakpoint").Exists() {
+		text += part.Str + part.Get("text").Str
+		if part.Get("cache_control").Exists() || part.Get("prompt_cache_breakpoint").Exists() {
 			prefix = text
 		}
 	}
@@ -161,7 +162,8 @@ func TestRejectedThinkingGetsOneTryWithout(t *testing.T) {
 		}
 		return answer{Body: claude.plain}
 	})
-	if s.run(orchestrator.RunOptions{}, orchestrator.Done); s.server.Count() != 3 {
+	s.run(orchestrator.RunOptions{}, orchestrator.Done)
+	if s.server.Count() != 3 {
 		t.Errorf("%d calls", s.server.Count())
 	}
 }
@@ -170,7 +172,8 @@ const oneTask = "presets: {w: {tools: [list_files]}}\nroles: {w: }\ntasks: [{tit
 
 func TestTheModelIsToldOfACallThatItsServerCouldNotRead(t *testing.T) {
 	s := newStage(t, "provider: openai, model: m", oneTask, modeltest.Script(answer{Status: 500, Text: "error parsing tool call"}, answer{Text: "[task done]ok[/task]"}))
-	if s.run(orchestrator.RunOptions{}, orchestrator.Done); !strings.Contains(s.server.Calls()[1].Text(), "tool call could not be read") {
+	s.run(orchestrator.RunOptions{}, orchestrator.Done)
+	if !strings.Contains(s.server.Calls()[1].Text(), "tool call could not be read") {
 		t.Error(s.server.Calls()[1].Text())
 	}
 }

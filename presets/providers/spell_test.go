@@ -53,7 +53,8 @@ func (s spells) run(ctx context.Context) (share float64, during, after int) {
 		mu.Unlock()
 		time.Sleep(latency)
 		mu.Lock()
-		if busy--; (time.Since(began) - end).Truncate(time.Second) == 4*time.Second {
+		busy--
+		if (time.Since(began) - end).Truncate(time.Second) == 4*time.Second {
 			served++
 		}
 		return presets.Reply{}, nil

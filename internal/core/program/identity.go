@@ -85,7 +85,8 @@ func (p *Program) Sources() map[string]string {
 		add(preset.Language, "presets", name, "language")
 		add(preset.Backing.Key, "presets", name, "model")
 		add(preset.Setup, "presets", name, "setup")
-		if addFallbacks(preset.Model); preset.Child != nil {
+		addFallbacks(preset.Model)
+		if preset.Child != nil {
 			for place, source := range preset.Child.Sources() {
 				add(source, "roles", name, "agent", place)
 			}

@@ -116,7 +116,8 @@ func compile(agent *config.Agent, models map[string]config.Model, modelPrefix st
 		if err != nil {
 			return nil, fmt.Errorf("task %d: %w", i+1, err)
 		}
-		if p.Fixed = append(p.Fixed, fixed); t.Name != "" {
+		p.Fixed = append(p.Fixed, fixed)
+		if t.Name != "" {
 			p.Names[t.Name] = i
 		}
 	}

@@ -20,7 +20,8 @@ func (s *Scene) open(c *Conversation) *passage {
 	c.takeRoom()
 	s.writeSystem(c)
 	p := &c.opening
-	if c.messages, c.bytes = nil, 0; c.Task == 0 && len(s.Chat) > 0 {
+	c.messages, c.bytes = nil, 0
+	if c.Task == 0 && len(s.Chat) > 0 {
 		s.recall(c)
 	}
 	c.messages, c.openingAt = append(c.messages, presets.Message{Speaker: presets.User}), len(c.messages)
@@ -147,7 +148,8 @@ func (s *Scene) BriefValidator(c *Conversation, r Review) {
 		s.addTask(p, t)
 	}
 	s.block(p, c.product(), r.Product)
-	if r.Evidence = c.fitted(r.Evidence, r.Unbounded); r.Changes != "" {
+	r.Evidence = c.fitted(r.Evidence, r.Unbounded)
+	if r.Changes != "" {
 		s.addChanges(c, r)
 	}
 	for _, printed := range r.Evidence {
@@ -201,7 +203,8 @@ func (s *Scene) addChanges(c *Conversation, r Review) {
 		room = max(least, room/2)
 	}
 	shown := text.Shorten(r.Changes, room)
-	if s.block(&c.opening, "changes_to_files", shown); len(r.Changes) > room {
+	s.block(&c.opening, "changes_to_files", shown)
+	if len(r.Changes) > room {
 		c.ChangesLeftOut = len(r.Changes) - room
 		c.opening.paragraph(strconv.Itoa(c.ChangesLeftOut), " bytes in the middle of that diff are left out, for length. Do not take them to be right.")
 	}

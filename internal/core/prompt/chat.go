@@ -45,7 +45,8 @@ func (s *Scene) recall(c *Conversation) {
 		room = mostForScripts
 	}
 	for ; from > 0; from-- {
-		if room -= len(earlier[from-1].Ask) + len(earlier[from-1].Answer); room < 0 {
+		room -= len(earlier[from-1].Ask) + len(earlier[from-1].Answer)
+		if room < 0 {
 			break
 		}
 	}
@@ -56,12 +57,14 @@ func (s *Scene) recall(c *Conversation) {
 		c.opening.keyed = append(c.opening.keyed, "ask", exchange.Ask, "answer", exchange.Answer)
 	}
 	if m := &s.memory; c.Seat != record.Validator {
-		if c.messages, c.bytes, c.limit = m.messages, m.bytes, m.limit; c.Seat == record.Planner {
+		c.messages, c.bytes, c.limit = m.messages, m.bytes, m.limit
+		if c.Seat == record.Planner {
 			c.messages = slices.Clip(c.messages) // its other rounds start from the same
 		}
 		return
 	}
-	if c.Forgotten = from; from > 0 {
+	c.Forgotten = from
+	if from > 0 {
 		c.system.paragraph("The first ", strconv.Itoa(from), " exchanges of this conversation are left out, for length.")
 	}
 	for _, exchange := range earlier[from:] {
@@ -75,12 +78,14 @@ func (s *Scene) RememberConversation(c *Conversation, isOwnTool func(name string
 	for range c.Pending {
 		s.AddResult(c, record.Event{Text: "This call was interrupted, so its outcome is unknown.", Failed: true}, false, "")
 	}
-	if c.Summarizing = false; c.BriefTooLong() {
+	c.Summarizing = false
+	if c.BriefTooLong() {
 		s.memory.tooLong = true
 		return
 	}
 	m, all := &s.memory, c.Messages()
-	if m.limit = c.limit; c.Seat == record.Solo {
+	m.limit = c.limit
+	if c.Seat == record.Solo {
 		m.messages, m.bytes, m.whole = c.messages, c.bytes+len(all[c.openingAt].Text), true
 		return
 	}

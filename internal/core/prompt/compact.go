@@ -134,7 +134,8 @@ func trimmed(m presets.Message) presets.Message {
 	for i, call := range m.ToolCalls {
 		args := map[string]any{}
 		for name, value := range gjson.Parse(call.Args).ForEach {
-			if args[name.Str] = value.Value(); len(value.Raw) > leastSummarized {
+			args[name.Str] = value.Value()
+			if len(value.Raw) > leastSummarized {
 				args[name.Str] = trim(value.String())
 			}
 		}
@@ -209,7 +210,8 @@ func (c *Conversation) ToForget() (upTo int) {
 			starts = presets.Assistant
 		}
 		if c.messages[i].Speaker == starts && (c.openingAt > 0 || i > 1) {
-			if upTo = i; half <= 0 {
+			upTo = i
+			if half <= 0 {
 				break
 			}
 		}

@@ -118,7 +118,8 @@ func (c *Conversation) add(message presets.Message, keyed ...string) {
 
 // AddReply adds what the preset said. Its tool calls are then Pending.
 func (s *Scene) AddReply(c *Conversation, in record.Input) {
-	if s.countReply(in.Key); c.Summarizing {
+	s.countReply(in.Key)
+	if c.Summarizing {
 		return
 	}
 	message, keyed := presets.Message{Speaker: presets.Assistant, Text: in.Text}, []string{in.Text}

@@ -94,7 +94,8 @@ func (s *Scene) addOpenTasks(c *Conversation) {
 	p.paragraph("Open tasks:")
 	most := min(maxDescription, c.Model.ContextBytes/4/len(open))
 	for _, t := range open {
-		if p.say("\n", t.Line()); t.Unapproved {
+		p.say("\n", t.Line())
+		if t.Unapproved {
 			p.say(" (the user has yet to approve it)")
 		}
 		if t.Description != "" {

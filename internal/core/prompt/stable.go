@@ -27,7 +27,9 @@ func (s *Scene) Stable(c *Conversation, r presets.Request) int {
 		at := strings.Index(r.Messages[0].Text[end:], head)
 		if at < 0 {
 			break
-		} else if end += at + len(head); !whole {
+		}
+		end += at + len(head)
+		if !whole {
 			return len(r.System) + end
 		}
 	}

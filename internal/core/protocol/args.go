@@ -119,7 +119,8 @@ func (s *step) UnmarshalJSON(data []byte) error {
 	}
 	var object struct{ Title, Note, Description string }
 	err := json.Unmarshal(data, &object)
-	if *s = (step{object.Title, cmp.Or(object.Note, object.Description)}); s.Title == "" {
+	*s = (step{object.Title, cmp.Or(object.Note, object.Description)})
+	if s.Title == "" {
 		*s = step{object.Description, object.Note}
 	}
 	return err

@@ -39,7 +39,8 @@ func (r *Record) upgradeFormat1() {
 		}
 		events = append(events, e)
 	}
-	if r.Events = events; r.Kind == Pausing {
+	r.Events = events
+	if r.Kind == Pausing {
 		r.Stop, r.Text = StopOfFormat1(runtype.Paused, r.Text), ""
 	}
 }

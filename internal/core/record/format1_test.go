@@ -32,7 +32,8 @@ func TestSentencesOfFormat1(t *testing.T) {
 	} {
 		for sentence, want := range wants {
 			got := *record.StopOfFormat1(status, sentence)
-			if got.Detail, got.Group = "", ""; got != want {
+			got.Detail, got.Group = "", ""
+			if got != want {
 				t.Errorf("%q reads as %+v, want %+v", sentence, got, want)
 			}
 		}

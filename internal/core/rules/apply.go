@@ -141,15 +141,17 @@ func (s *State) startOrEndJob(t *tasks.Task, working bool) {
 		return
 	}
 	delta := -1
+	if working {
+		delta = 1
+	}
 	if s.lists[t.ID] != nil {
-		if s.listsUnderWay--; working {
-			s.listsUnderWay += 2
-		}
+		s.listsUnderWay += delta
 		return
-	} else if working {
+	}
+	if working {
 		j := &job{task: t.ID, kind: taskJob}
 		j.required, j.covers = s.requiredBy(t)
-		s.jobs[t.ID], delta = j, 1
+		s.jobs[t.ID] = j
 	} else {
 		s.endJob(t.ID)
 	}

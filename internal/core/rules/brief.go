@@ -35,10 +35,12 @@ func (s *State) conversationFor(j *job, seat record.Seat, stage int) *conversati
 	if c.Preset = s.Presets[name]; c.Preset == nil {
 		return nil
 	}
-	if c.Model = c.Preset.Backing; seat == record.Role {
+	c.Model = c.Preset.Backing
+	if seat == record.Role {
 		c.Model = s.ModelOf(s.roleOf(j.task), s.Board.Get(j.task).Attempts)
 	}
-	if c.MayAsk = s.Start.Chat && seat != record.Validator; c.Preset.Ask != nil {
+	c.MayAsk = s.Start.Chat && seat != record.Validator
+	if c.Preset.Ask != nil {
 		c.MayAsk = *c.Preset.Ask
 	}
 	return c

@@ -90,7 +90,8 @@ func (s *State) countCall(j *job, delta int) {
 // await makes a new call of that kind the one that a job waits for. An empty kind clears it.
 func (s *State) await(j *job, kind record.CallKind) {
 	log := &s.calls
-	if s.countCall(j, -1); j.child != nil {
+	s.countCall(j, -1)
+	if j.child != nil {
 		j.endChild()
 	}
 	j.call.kind, j.call.Deferral, j.stall = kind, Deferral{}, nil

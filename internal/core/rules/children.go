@@ -126,13 +126,15 @@ func (s *State) takeWithin(in record.Input) error {
 		return fmt.Errorf("task %d has no child run with the task %s", in.Task, in.Within)
 	}
 	j := at.jobs[task]
-	if in.Task, in.Within = task, ""; j == nil {
+	in.Task, in.Within = task, ""
+	if j == nil {
 		return fmt.Errorf("task %s awaits no call", at.pathTo(task))
 	} else if err := at.takeOwn(in); err != nil {
 		return err
 	}
 	for ; at.parent != nil; at = at.parent {
-		if in.Task = at.task; in.Tracked {
+		in.Task = at.task
+		if in.Tracked {
 			at.parent.takeFiles(at.parent.jobs[at.task], in)
 		}
 		at.parent.count(j, in)

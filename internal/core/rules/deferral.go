@@ -53,7 +53,8 @@ func (s *State) endWait() {
 // Reserved is the most that the submitted calls may cost.
 func (s *State) Reserved() (sum float64) {
 	for _, j := range s.jobs {
-		if sum += j.call.Reserved; j.child != nil {
+		sum += j.call.Reserved
+		if j.child != nil {
 			sum += j.child.Reserved()
 		}
 	}

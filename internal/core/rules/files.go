@@ -70,7 +70,8 @@ func (s *State) dropChanges(task int, role *program.Role) {
 		return
 	}
 	keep := role.OnFail == config.Keep
-	if delete(l.open, task); !keep {
+	delete(l.open, task)
+	if !keep {
 		l.undone = with(l.undone, task)
 	}
 	l.toUndo = append(l.toUndo, Dropped{Task: task, InCopy: role.InCopy, Keep: keep})

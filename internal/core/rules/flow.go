@@ -46,7 +46,8 @@ func (s *State) valueOf(task int) json.RawMessage {
 func encode(value any) json.RawMessage {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
-	if encoder.SetEscapeHTML(false); encoder.Encode(value) != nil {
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
 		return nil
 	}
 	return json.RawMessage(strings.TrimSuffix(encoded.String(), "\n"))
@@ -78,7 +79,8 @@ func (s *State) startTask(t *tasks.Task) {
 			return
 		}
 	}
-	if s.change(tasks.Change{Op: tasks.Start, ID: t.ID}); err != nil {
+	s.change(tasks.Change{Op: tasks.Start, ID: t.ID})
+	if err != nil {
 		s.giveUp(t.ID, failure{reason: err.Error(), keyed: "cannot be worked out"}, &runtype.Stop{Group: record.Gist(err.Error())}, false) // allow_failure is for the role's work
 	} else {
 		s.briefRole(s.jobs[t.ID])
@@ -88,7 +90,8 @@ func (s *State) startTask(t *tasks.Task) {
 // unfold changes nothing if it fails. It reports whether the task is now one for its role to do.
 func (s *State) unfold(t *tasks.Task, fixed *program.FixedTask, in *scope) (bool, error) {
 	ofItems := fixed.When.Uses(expression.Item)
-	if in.load(fixed.When); !ofItems && !in.holds(gjson.Result{}) {
+	in.load(fixed.When)
+	if !ofItems && !in.holds(gjson.Result{}) {
 		if in.err == nil {
 			s.change(tasks.Change{Op: tasks.Skip, ID: t.ID, Text: "its when is false", Unneeded: true})
 		}
@@ -96,7 +99,8 @@ func (s *State) unfold(t *tasks.Task, fixed *program.FixedTask, in *scope) (bool
 	}
 	if fixed.ForEach == nil {
 		c := in.filled(gjson.Result{})
-		if c.Op, c.ID, c.Group = tasks.Fill, t.ID, cmp.Or(c.Group, t.Group); in.err == nil && t.Attempts == 0 {
+		c.Op, c.ID, c.Group = tasks.Fill, t.ID, cmp.Or(c.Group, t.Group)
+		if in.err == nil && t.Attempts == 0 {
 			s.change(c)
 		}
 		return true, in.err

@@ -68,7 +68,8 @@ func (s *State) applyBegan(ask string) {
 		s.scene.Chat = append(s.scene.Chat, runtype.Exchange{Ask: ask})
 	} else {
 		s.scene.Goal = s.scene.FillOnce(s.GoalTemplate)
-		if s.handOverInputs(); s.parent != nil && !s.SkipPrompts {
+		s.handOverInputs()
+		if s.parent != nil && !s.SkipPrompts {
 			s.scene.AddAssignment(&s.parent.jobs[s.task].author.Conversation)
 		}
 	}

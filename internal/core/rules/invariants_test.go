@@ -40,7 +40,8 @@ func (a *auditor) checkApproval(rec record.Record) {
 		}
 	}
 	call, _ := s.CallFor(0, "")
-	if a.shownPlan = ""; call.Kind == record.PlanCall {
+	a.shownPlan = ""
+	if call.Kind == record.PlanCall {
 		a.shownPlan = s.Subject(call)
 	}
 	merging := call.Kind == record.MergeCall || call.Kind == record.CheckCall && (rec.Kind == record.Merged || a.rechecking)

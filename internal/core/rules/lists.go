@@ -31,7 +31,8 @@ func (s *State) applyListed(e record.Event) error {
 		s.lists, s.changedLists = map[int]*list{}, map[int]bool{}
 	}
 	l := &list{items: e.Show}
-	if l.required, l.covers = s.requiredBy(t); t.After == nil { // or each item would pay for the whole of another list
+	l.required, l.covers = s.requiredBy(t)
+	if t.After == nil { // or each item would pay for the whole of another list
 		isList := func(id int) bool { return s.lists[id] != nil }
 		l.required, l.covers = slices.DeleteFunc(slices.Clone(l.required), isList), slices.DeleteFunc(slices.Clone(l.covers), isList)
 	}
@@ -42,7 +43,8 @@ func (s *State) applyListed(e record.Event) error {
 // trackLists is told of each change to a task, with whether that was open before.
 func (s *State) trackLists(c tasks.Change, parent int, wasOpen bool) {
 	if own := s.lists[c.ID]; own != nil {
-		if s.changedLists[c.ID] = true; c.Op == tasks.Renew {
+		s.changedLists[c.ID] = true
+		if c.Op == tasks.Renew {
 			own.guidance = c.Text
 		}
 	}

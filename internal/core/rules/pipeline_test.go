@@ -67,7 +67,8 @@ func (a *auditor) checkCounts(paid int) {
 		if found, _ := s.CallNumbered(call.Task, call.Serial); serials[call.Serial] || found != call || !s.Awaits(call) {
 			a.Fatalf("%+v is not known by its serial", call)
 		}
-		if serials[call.Serial] = true; call.Kind.ForPerson() {
+		serials[call.Serial] = true
+		if call.Kind.ForPerson() {
 			questions++
 		}
 	}

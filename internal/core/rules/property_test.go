@@ -173,7 +173,8 @@ func (a *auditor) checkPlan() {
 				a.Fatalf("%d calls have no result", unanswered)
 			}
 			unanswered += len(m.ToolCalls)
-			if speakers += string(m.Speaker[0]); strings.TrimSpace(m.Text) == "" && len(m.ToolCalls) == 0 {
+			speakers += string(m.Speaker[0])
+			if strings.TrimSpace(m.Text) == "" && len(m.ToolCalls) == 0 {
 				a.Fatalf("a message is blank")
 			}
 		}

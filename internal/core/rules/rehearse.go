@@ -92,7 +92,8 @@ func withoutChecks(agent *config.Agent) *config.Agent {
 
 // outputOf is the shape of a job's product, as the outermost agent was given.
 func (s *State) outputOf(given *config.Agent, task int) *config.Output {
-	if given = s.within(given); task == 0 {
+	given = s.within(given)
+	if task == 0 {
 		return given.Output
 	}
 	return given.Roles[s.Board.Get(task).Role].Output
@@ -110,7 +111,8 @@ func (s *State) within(outermost *config.Agent) *config.Agent {
 var madeUpItems = gjson.Parse(`["a made-up item","a made-up item","a made-up item"]`).Array()
 
 func (s *State) madeUpReply(c Call, output *config.Output, most int) (reply string, tokens int) {
-	if tokens = textTokens; output != nil {
+	tokens = textTokens
+	if output != nil {
 		tokens = typedTokens
 	}
 	if most > 0 {

@@ -156,7 +156,8 @@ func (s *State) briefPart(j *job, draft string) {
 func (s *State) trackHanded(j *job, e record.Event) {
 	switch {
 	case e.Part != nil:
-		if j.part = *e.Part; len(e.Show) > 0 {
+		j.part = *e.Part
+		if len(e.Show) > 0 {
 			j.partEnds = e.Show[len(e.Show)-1]
 		}
 	case s.Board.Get(j.task).After == nil:

@@ -64,7 +64,8 @@ func (s *State) decide(in record.Input) (said string, err error) {
 	s.noteInput(j, in)
 	switch in.Kind {
 	case record.Started:
-		if s.start(*in.Start); in.Omitted > 0 {
+		s.start(*in.Start)
+		if in.Omitted > 0 {
 			s.note(&job{}, runtype.NoteShortened, "%d bytes were cut from the middle of AGENTS.md.", in.Omitted)
 		}
 	case record.Submitted: // taking it was all

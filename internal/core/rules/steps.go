@@ -14,7 +14,8 @@ import (
 // callAgain sends a preset a further message, unless its conversation has used up its steps.
 func (s *State) callAgain(j *job, message record.Event) {
 	if j.speaker().steps < s.Limits.Steps {
-		if s.emit(message); j.call.kind == record.ModelCall {
+		s.emit(message)
+		if j.call.kind == record.ModelCall {
 			s.fitContext(j)
 		}
 		return

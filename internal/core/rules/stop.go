@@ -96,7 +96,8 @@ func (s *State) setStatus(status runtype.Status, stop *runtype.Stop) {
 }
 
 func (s *State) applyBecame(e record.Event) {
-	if s.Status, s.stop = e.Status, e.Stop; e.Status.Over() && len(s.files.open) > 0 {
+	s.Status, s.stop = e.Status, e.Stop
+	if e.Status.Over() && len(s.files.open) > 0 {
 		s.dropUnfinishedChanges()
 	}
 	switch {

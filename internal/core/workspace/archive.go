@@ -100,7 +100,8 @@ func (a *archive) readFrames(fileSize int64, to reader) error {
 		if header[0] != contentTag && header[0] != recordTag || body.size < 0 || body.size > fileSize-body.offset {
 			break
 		}
-		if at = body.offset + body.size; header[0] == contentTag {
+		at = body.offset + body.size
+		if header[0] == contentTag {
 			waiting[sum] = body
 			continue
 		}

@@ -23,7 +23,8 @@ func (w *work) announce(ctx context.Context, changes []change) error {
 			return err
 		}
 		err := mark.commitEvent(event{Kind: changedInPlace, Changes: changes})
-		if mark.close(); err != nil {
+		mark.close()
+		if err != nil {
 			return err
 		}
 	}

@@ -103,7 +103,8 @@ func (w *work) fill(ctx context.Context, shared *snapshots, update bool) error {
 		var repository sync.WaitGroup
 		repository.Go(func() { makeRepository(ctx, w.own.root, w.workspace) })
 		written, lent, err := w.layTree(ctx, present, source, &shared.archive)
-		if repository.Wait(); err != nil {
+		repository.Wait()
+		if err != nil {
 			return err
 		}
 		if err := w.layDraft(); err != nil {

@@ -24,7 +24,8 @@ func (t *Task) Diff(ctx context.Context) (diff string, err error) {
 		// Doubt matters only to Undo, so changes that differ in nothing else are joined.
 		joined := history{}
 		for _, c := range w.current().all() {
-			if c.Doubtful = false; !c.Ignored {
+			c.Doubtful = false
+			if !c.Ignored {
 				joined.add(c)
 			}
 		}

@@ -194,7 +194,8 @@ func resolve(from, name string, reach func(full string) error) (string, error) {
 		case links == maxLinks:
 			return "", nil
 		default:
-			if links++; filepath.IsAbs(target) {
+			links++
+			if filepath.IsAbs(target) {
 				from = "/"
 			}
 			parts = append(strings.Split(target, "/"), parts...)

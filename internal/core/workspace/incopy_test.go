@@ -277,12 +277,14 @@ func TestTheUserSavesDuringAMerge(t *testing.T) {
 		f.write(task, "a", "task")
 		seen := 0
 		f.store.beforeWrite = func() error {
-			if seen++; seen == writes+1 {
+			seen++
+			if seen == writes+1 {
 				f.put(f.dir, "a", "user")
 			}
 			return nil
 		}
-		if f.merge(task); seen > writes {
+		f.merge(task)
+		if seen > writes {
 			f.holds(files{"a": "user"})
 		}
 	}

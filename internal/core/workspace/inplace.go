@@ -30,7 +30,8 @@ func (w *work) endFileInPlace(ctx context.Context, how ending) error {
 	if err != nil {
 		return err
 	}
-	if changes = withoutEmpty(changes); how == afterKill {
+	changes = withoutEmpty(changes)
+	if how == afterKill {
 		doubtAll(changes)
 	} else if err := w.announce(ctx, changes); err != nil {
 		return err
@@ -100,7 +101,8 @@ func (w *work) endCommandInPlace(ctx context.Context, why purpose, how ending) e
 		if changes, err = w.withoutOthers(ctx, withoutEmpty(changes)); err != nil {
 			return err
 		}
-		if w.doubtMovedIn(changes, before, after); how != afterKill {
+		w.doubtMovedIn(changes, before, after)
+		if how != afterKill {
 			if err := w.announce(ctx, changes); err != nil {
 				return err
 			}

@@ -141,7 +141,8 @@ func (p *progress) apply(e event) {
 		p.addMade(p.merging, e.Time)
 		p.merging, p.checked, p.copy = nil, digest{}, newCopyProgress()
 	case undoBegan:
-		if p.undoing = true; len(p.made) > 0 || len(p.moved) > 0 || len(p.copy.unmerged()) > 0 {
+		p.undoing = true
+		if len(p.made) > 0 || len(p.moved) > 0 || len(p.copy.unmerged()) > 0 {
 			p.left, p.leftMoved = p.made, p.moved
 		}
 		p.setAside(p.made.all())

@@ -50,7 +50,8 @@ func (l limits) without(name string) (left limits, fits bool) {
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
 			l.bytes -= info.Size()
 		}
-		if l.files--; l.files < 0 || l.bytes < 0 {
+		l.files--
+		if l.files < 0 || l.bytes < 0 {
 			return ErrTooLarge
 		}
 		return nil

@@ -159,7 +159,8 @@ func (l *ledger) netChanges(ctx context.Context) ([]change, error) {
 			if err != nil {
 				return nil, err
 			}
-			if whole.After = next.After; clean {
+			whole.After = next.After
+			if clean {
 				whole.After = merged
 			}
 		}

@@ -94,7 +94,8 @@ func (s *scanner) walk(parent int, name, dir string, now stamp, old *tree, rules
 		found.patterns = s.patternsOf(dir, old)
 	}
 	rules = rules.With(dir, found.patterns)
-	if found.rulesKey = rules.Key(); sameNames && found.listing == old.listing {
+	found.rulesKey = rules.Key()
+	if sameNames && found.listing == old.listing {
 		found.nodes = slices.Clone(old.nodes)
 	} else if err := s.list(dir, found, old, rules); err != nil {
 		return nil, err
@@ -164,7 +165,8 @@ func (s *scanner) list(dir string, found, old *tree, rules *ignore.Rules) error 
 			n = node{}
 		}
 		n.name, n.ignored = entry.Name(), rules.Ignores(name, entry.IsDir())
-		if n.followed = n.ignored && follow && (!entry.IsDir() || !isCache(s.full(name))); n.opaque() {
+		n.followed = n.ignored && follow && (!entry.IsDir() || !isCache(s.full(name)))
+		if n.opaque() {
 			n = node{name: n.name, state: state{Kind: kindOf(entry.Type())}, ignored: true, stamp: stamp{inode: inodeOf(s.full(name))}}
 		}
 		found.nodes = append(found.nodes, n)
@@ -227,7 +229,8 @@ func (s *scanner) update(fd int, dir string, nodes []node, rules *ignore.Rules, 
 
 func (s *scanner) cannotRead(n *node, cause error) {
 	found, err := stateAfter(cause)
-	if n.state, n.stamp, n.inside = found, (stamp{}), nil; err != nil {
+	n.state, n.stamp, n.inside = found, (stamp{}), nil
+	if err != nil {
 		s.fail(err)
 	}
 }

@@ -110,7 +110,8 @@ func (h history) add(changes ...change) {
 }
 
 func (h history) set(name string, list []change) {
-	if h[name] = list; len(list) == 0 {
+	h[name] = list
+	if len(list) == 0 {
 		delete(h, name)
 	}
 }

@@ -133,7 +133,8 @@ func (t *tree) save(to *archive) (id digest, err error) {
 			}
 		}
 		data = appendStamp(appendState(appendText(data, n.name), n.state), n.stamp)
-		if data = append(data, 0); n.followed {
+		data = append(data, 0)
+		if n.followed {
 			data[len(data)-1] = 2
 		} else if n.ignored {
 			data[len(data)-1] = 1

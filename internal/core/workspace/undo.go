@@ -68,7 +68,8 @@ func (w *work) finishUndo(ctx context.Context) (undone Undone, err error) {
 			return err
 		}
 		moved, unmoved := w.moveBack()
-		if undone.Restored += moved; moved > 0 {
+		undone.Restored += moved
+		if moved > 0 {
 			if _, err := w.write(ctx, steps); err != nil { // for the folders that are empty now
 				return err
 			}

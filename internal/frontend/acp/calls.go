@@ -51,7 +51,8 @@ func content(text string) []sdk.ToolCallContent {
 }
 
 func (d *display) begin(c *call, options ...sdk.ToolCallStartOpt) {
-	if c.title = term.Line(c.title, 200); c.within != "" && c.review == 0 { // a review's subject says so itself
+	c.title = term.Line(c.title, 200)
+	if c.within != "" && c.review == 0 { // a review's subject says so itself
 		c.title += term.ChildMark(c.task)
 	}
 	c.id, d.calls = sdk.ToolCallId(rand.Text()), append(d.calls, c)

@@ -40,7 +40,8 @@ func (d *display) show(u session.Update) {
 	case session.Switched:
 		d.switchTo(u.Agent)
 	case session.Asked:
-		if d.speech = (session.Speech{}); u.Past || !d.prompted {
+		d.speech = (session.Speech{})
+		if u.Past || !d.prompted {
 			d.post(sdk.UpdateUserMessageText(u.Text))
 		}
 	case session.Draft, session.Aside:
@@ -81,7 +82,8 @@ func (d *display) switchTo(agent *config.Agent) {
 
 // words shows what the agent says. A reply that is still arriving waits for the next flush.
 func (d *display) words(u session.Update) {
-	if d.draft = nil; u.Kind == session.Draft && u.Text != "" {
+	d.draft = nil
+	if u.Kind == session.Draft && u.Text != "" {
 		d.draft = &u
 	} else {
 		d.speak(d.speech.Add(u))

@@ -125,7 +125,8 @@ func (l *lentTools) tools(ctx context.Context) []toolbox.Tool {
 	for i, name := range names {
 		starting.Go(func() { _, faults[i] = l.from(ctx, name) })
 	}
-	if starting.Wait(); ctx.Err() != nil {
+	starting.Wait()
+	if ctx.Err() != nil {
 		return nil
 	}
 	const shortestKey = 8

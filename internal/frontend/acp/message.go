@@ -50,7 +50,8 @@ func verbatim(text string) string { return codeBlock("", text) }
 func codeBlock(language, text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

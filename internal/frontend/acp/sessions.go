@@ -132,7 +132,8 @@ func (s *server) thread(id sdk.SessionId) (*thread, error) {
 func (s *server) replace(id sdk.SessionId, t *thread) {
 	s.mutex.Lock()
 	old := s.threads[id]
-	if delete(s.threads, id); t != nil {
+	delete(s.threads, id)
+	if t != nil {
 		s.threads[id] = t
 	}
 	s.mutex.Unlock()

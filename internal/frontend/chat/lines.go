@@ -58,7 +58,8 @@ func (l *Lines) Chat(ctx context.Context, options session.Options) (run string, 
 	l.console = term.NewConsole(l.In, l.Log)
 	l.console.Limit = session.MaxMessage
 	attended := l.Interrupts != nil
-	if options.Run.Approve = nil; attended {
+	options.Run.Approve = nil
+	if attended {
 		options.Run.Approve = l.console.Approve
 	}
 	p := &printer{out: l.Out, log: l.Log}

@@ -98,7 +98,8 @@ func TestInterruptStopsTheReplyAndKeepsTheChat(t *testing.T) {
 	calls := 0
 	p := sitDown(t, setUp(t, soloAgent, func(ctx context.Context, r presets.Request) (presets.Reply, error) {
 		r.OnText("Once upon")
-		if calls++; calls == 1 {
+		calls++
+		if calls == 1 {
 			<-ctx.Done()
 			return presets.Reply{}, ctx.Err()
 		}
@@ -120,7 +121,8 @@ func TestInterruptStopsTheReplyAndKeepsTheChat(t *testing.T) {
 func TestAPauseSaysWhyAndGoesOn(t *testing.T) {
 	calls := 0
 	p := sitDown(t, setUp(t, soloAgent+"\nlimits: {calls: 1}", func(context.Context, presets.Request) (presets.Reply, error) {
-		if calls++; calls == 1 {
+		calls++
+		if calls == 1 {
 			return presets.Reply{}, errors.New("the server is down")
 		}
 		return presets.Reply{Text: "Here."}, nil

@@ -101,7 +101,8 @@ func TestAPersonReviewsTheAnswer(t *testing.T) {
 	p.types("What should change?", "Take care")
 	p.types("Approve?", "y")
 	p.await("Careful.\n")
-	if p.leaves(t); strings.Count(p.text.String(), "Sloppy.") != 1 {
+	p.leaves(t)
+	if strings.Count(p.text.String(), "Sloppy.") != 1 {
 		t.Errorf("the rejected answer was shown as a reply:\n%s", &p.text)
 	}
 }

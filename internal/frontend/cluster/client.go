@@ -85,7 +85,8 @@ func ticketOf(db *postgres.DB, job postgres.Job, priority postgres.Priority) jou
 }
 
 func (c *Client) newTicket(job postgres.Job) journal.Ticket {
-	if job.Ticket = rand.Text()[:12]; job.Batch != "" {
+	job.Ticket = rand.Text()[:12]
+	if job.Batch != "" {
 		return ticketOf(c.db, job, postgres.Row)
 	}
 	return ticketOf(c.db, job, postgres.Single)
@@ -167,7 +168,8 @@ func (c *Client) ask(ctx context.Context, questions []orchestrator.Question, att
 			continue
 		}
 		verdict, err := attendance.Approve(ctx, question)
-		if postponed[question.ID] = err != nil; err != nil {
+		postponed[question.ID] = err != nil
+		if err != nil {
 			continue
 		}
 		_, err = c.engine.Edit(ctx, question.Run, question.Answer(verdict))

@@ -43,7 +43,8 @@ func (k *keyring) note(ctx context.Context, key postgres.Key, err error) (handOv
 	fault := presets.FaultOf(err)
 	switch {
 	case err == nil:
-		if k.last.Store(key, keyOutcome{at: time.Now()}); before.refusal != "" {
+		k.last.Store(key, keyOutcome{at: time.Now()})
+		if before.refusal != "" {
 			k.publish(ctx, key, false)
 		}
 		return false
@@ -68,7 +69,8 @@ func (k *keyring) publish(ctx context.Context, key postgres.Key, refused bool) {
 		if *r == nil {
 			*r = refusals{}
 		}
-		if (*r)[mark] = true; !refused {
+		(*r)[mark] = true
+		if !refused {
 			delete(*r, mark)
 		}
 	})

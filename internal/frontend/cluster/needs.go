@@ -45,7 +45,8 @@ func lacks(agent *config.Agent, dir, workspace string) error {
 		usesWorkspace = true
 		program := command[0]
 		if !filepath.IsAbs(program) && strings.Contains(program, "/") {
-			if program = filepath.Join(workspace, program); i >= len(ofTools) {
+			program = filepath.Join(workspace, program)
+			if i >= len(ofTools) {
 				continue
 			}
 		}

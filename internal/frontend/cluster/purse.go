@@ -103,7 +103,8 @@ func (p *sharedPurse) settle(ctx context.Context, mark string, quote purse.Quote
 			return
 		}
 		a.move(mark, change, -reserved, -1)
-		if a.Spent += cost; cost > quote.Likely {
+		a.Spent += cost
+		if cost > quote.Likely {
 			a.Dearest = max(a.Dearest, cost)
 		}
 	})

@@ -121,7 +121,8 @@ func (w *worker) optionsFor(ctx context.Context, job postgres.Job) (orchestrator
 	share := known.(*batchShare)
 	terms, err := share.terms(ctx, job.Terms)
 	options.BatchAPI = terms.BatchAPI && !job.Alone
-	if options.Wait = cmp.Or(job.Wait, terms.Wait); terms.MaxCost > 0 {
+	options.Wait = cmp.Or(job.Wait, terms.Wait)
+	if terms.MaxCost > 0 {
 		options.Purse = &share.purse
 	}
 	return options, share, err

@@ -131,7 +131,8 @@ func (t *Tracer) observeChange(run *runTrace, e orchestrator.Event) {
 	case op == tasks.Start:
 		t.spanOf(run, e, e.Time)
 	case span != nil && (op == tasks.Complete || op == tasks.Fail || op == tasks.PutBack || op == tasks.Remove):
-		if span.SetAttributes(attribute.String("baton.task.outcome", string(op))); op == tasks.Fail {
+		span.SetAttributes(attribute.String("baton.task.outcome", string(op)))
+		if op == tasks.Fail {
 			fail(span, "attempt_failed")
 			t.setText(span, "baton.task.feedback", e.Change.Text)
 		}

@@ -70,7 +70,8 @@ func (p *pager) addEdit(diff term.Diff) {
 			lines[i].Text = "…"
 		}
 	}
-	if p.addLines(lines); diff.Cut {
+	p.addLines(lines)
+	if diff.Cut {
 		p.add(faint, "  ", "… and more")
 	}
 }

@@ -143,7 +143,8 @@ func (m *model) onPlanKey(name string) tea.Cmd {
 		m.judge(name == "y")
 	case t == nil:
 	case moves[name] != 0:
-		if m.plan.choose(moves[name]); m.details != nil {
+		m.plan.choose(moves[name])
+		if m.details != nil {
 			m.showDetails()
 		}
 	case name == "enter" && m.details != nil:

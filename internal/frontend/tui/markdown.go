@@ -15,7 +15,8 @@ const (
 // addReply appends the agent's words, which are Markdown unless they are JSON.
 func (p *pager) addReply(text string, isJSON bool) {
 	for _, part := range splitBlocks(text) {
-		if p.gap(); isJSON || len(part) > longestPart {
+		p.gap()
+		if isJSON || len(part) > longestPart {
 			p.add(plain, "", part)
 		} else {
 			p.paragraphs = append(p.paragraphs, paragraph{text: part, markdown: true})

@@ -183,7 +183,8 @@ func (m *model) addReview(q orchestrator.Question) {
 // present adds what is to be read from its start, and goes there unless the user is reading something else.
 func (m *model) present(add func()) {
 	start := &spot{paragraph: m.settled}
-	if m.write(add); m.talk.top == nil {
+	m.write(add)
+	if m.talk.top == nil {
 		m.talk.top = start
 		m.talk.scroll(0) // which keeps to the end if all of it is in sight
 	}
@@ -219,7 +220,8 @@ func (m *model) say(t tone, lead, text string) {
 
 func (m *model) redraft() {
 	before := slices.Clone(m.talk.paragraphs[m.settled:])
-	if m.talk.cut(m.settled); m.draft != "" {
+	m.talk.cut(m.settled)
+	if m.draft != "" {
 		m.talk.addReply(m.draft, false)
 	}
 	// Only the end of a reply changes, and the rest need not be rendered again.

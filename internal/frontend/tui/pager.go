@@ -62,7 +62,8 @@ func (p *pager) rowsOf(i int) []string {
 		return para.rows
 	}
 	width := max(2, p.width-ansi.StringWidth(para.lead))
-	if para.wrappedAt, para.rows = p.width, nil; para.markdown {
+	para.wrappedAt, para.rows = p.width, nil
+	if para.markdown {
 		para.rows = renderMarkdown(para.text, width)
 	}
 	if len(para.rows) == 0 {
@@ -113,7 +114,8 @@ func (p *pager) scroll(rows int) {
 		return
 	}
 	top, end := p.move(p.first(), rows), p.lastPage()
-	if p.top = &top; slices.Compare([]int{top.paragraph, top.row}, []int{end.paragraph, end.row}) >= 0 {
+	p.top = &top
+	if slices.Compare([]int{top.paragraph, top.row}, []int{end.paragraph, end.row}) >= 0 {
 		p.top = nil
 	}
 }

@@ -123,7 +123,8 @@ func (p painter) table(n *gfm.Table, width int) []string {
 func (p painter) inline(parent ast.Node, style string) string {
 	var painted strings.Builder
 	write := func(style string, words []byte) {
-		if painted.WriteString(style + string(words)); style != "" {
+		painted.WriteString(style + string(words))
+		if style != "" {
 			painted.WriteString(noStyle)
 		}
 	}

@@ -45,7 +45,8 @@ func (s *section) status() tasks.Status {
 func (p *panel) apply(c tasks.Change) error {
 	t := p.board.Get(c.ID)
 	if c.Op == tasks.Remove && t != nil && c.ID == p.chosen {
-		if p.choose(1); p.chosen == c.ID {
+		p.choose(1)
+		if p.chosen == c.ID {
 			p.choose(-1)
 		}
 	}
@@ -115,7 +116,8 @@ func (p *panel) heading(width int, focused bool) string {
 
 func (p *panel) view(width, height int, focused bool, questions []orchestrator.Question) []string {
 	rows, focus := []string{p.heading(width, focused)}, p.focus()
-	if height--; focus == nil {
+	height--
+	if focus == nil {
 		return append(rows, faint.paint("Nothing is planned yet."))
 	}
 	p.layOut()

@@ -49,7 +49,8 @@ func (m *model) field() *textarea.Model {
 }
 
 func (m *model) ask(label, placeholder string, edit func(string) (orchestrator.Edit, error)) {
-	if m.prompt = (&prompt{label: label, edit: edit}); placeholder != "" {
+	m.prompt = (&prompt{label: label, edit: edit})
+	if placeholder != "" {
 		m.prompt.field = new(newField(placeholder))
 	}
 }

@@ -47,7 +47,8 @@ func TestTheUserReviewsTheAnswer(t *testing.T) {
 	w.press("tab", "n", "Take care", "enter")
 	w.see("The answer was rejected: Take care", "Careful.", "y approves")
 	w.press("y")
-	if w.see("ready"); strings.Count(w.frame(), "Sloppy.") != 1 {
+	w.see("ready")
+	if strings.Count(w.frame(), "Sloppy.") != 1 {
 		t.Errorf("the rejected answer was shown as a reply:\n%s", w.frame())
 	}
 }

@@ -180,7 +180,8 @@ func TestMessagesAreQueuedWhileTheAgentWorks(t *testing.T) {
 	for range 3 {
 		let <- struct{}{}
 	}
-	if w.see("Heard Three", "ready"); !regexp.MustCompile(`(?s)Heard One.*› Two.*Heard Two.*› Three`).MatchString(w.frame()) {
+	w.see("Heard Three", "ready")
+	if !regexp.MustCompile(`(?s)Heard One.*› Two.*Heard Two.*› Three`).MatchString(w.frame()) {
 		t.Errorf("they are out of order:\n%s", w.frame())
 	}
 }
@@ -190,7 +191,8 @@ func TestStoppingHandsTheQueueBack(t *testing.T) {
 	w.press("One", "enter", "Two", "enter")
 	w.see("› One")
 	w.press("esc")
-	if w.see("Stopped.", "paused"); w.message.Value() != "Two" || w.busy() {
+	w.see("Stopped.", "paused")
+	if w.message.Value() != "Two" || w.busy() {
 		t.Errorf("the field has %q:\n%s", w.message.Value(), w.frame())
 	}
 }

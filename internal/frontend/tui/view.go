@@ -180,7 +180,8 @@ func (m *model) hints() string {
 	case !m.onPlan:
 		keys = []string{"enter send", "tab edit the plan", "pgup scroll", "ctrl+c leave", "ctrl+j new line"}
 	default:
-		if keys = []string{"q leave"}; m.standing.Status == orchestrator.Paused && !m.busy() {
+		keys = []string{"q leave"}
+		if m.standing.Status == orchestrator.Paused && !m.busy() {
 			keys = append(keys, "g go on")
 		}
 		if m.width < twoPanesFrom && !m.chatting {

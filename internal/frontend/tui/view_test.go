@@ -92,7 +92,8 @@ func checkSections(t *rapid.T, p *panel) {
 	for task := range p.board.All() {
 		plan = append(plan, *task)
 	}
-	if p.layOut(); !slices.EqualFunc(p.sections, tasks.Groups(plan), func(s section, g tasks.Group) bool { return s.status() == g.Status() && s.Title == g.Title }) {
+	p.layOut()
+	if !slices.EqualFunc(p.sections, tasks.Groups(plan), func(s section, g tasks.Group) bool { return s.status() == g.Status() && s.Title == g.Title }) {
 		t.Fatalf("the sections %v are not the groups %v", p.sections, tasks.Groups(plan))
 	}
 }
@@ -104,10 +105,12 @@ func TestScrollingBackHoldsStillWhileTextArrives(t *testing.T) {
 	}
 	m.press("pgup")
 	before := m.frame()
-	if m.receive(session.Update{Kind: session.Draft, Text: "News"}); m.frame() != before || !strings.Contains(before, "more below") {
+	m.receive(session.Update{Kind: session.Draft, Text: "News"})
+	if m.frame() != before || !strings.Contains(before, "more below") {
 		t.Errorf("before:\n%s\nafter:\n%s", before, m.frame())
 	}
-	if m.talk.scroll(100); !strings.Contains(m.frame(), "News") {
+	m.talk.scroll(100)
+	if !strings.Contains(m.frame(), "News") {
 		t.Errorf("the end is not in sight:\n%s", m.frame())
 	}
 }

@@ -98,11 +98,13 @@ func (a *attempt) record(change tasks.Change, speaker string) {
 		a.Comments = append(a.Comments, comment{speaker, "corrected it from", a.Result, tasks.Done})
 		a.Result = change.Text
 	case tasks.Complete:
-		if a.Status = tasks.Done; !reviewed {
+		a.Status = tasks.Done
+		if !reviewed {
 			a.Result = change.Text
 		}
 	case tasks.Fail:
-		if a.Status = tasks.Failed; reviewed {
+		a.Status = tasks.Failed
+		if reviewed {
 			say("rejected it", tasks.Failed)
 		} else {
 			say("failed", tasks.Failed)

@@ -126,7 +126,8 @@ func (t *sheet) cell(column sheetColumn, text string) sheetCell {
 // shorten keeps line breaks, and marks what it leaves out.
 func shorten(text string, most int) string {
 	for at := range text {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return term.Safe(text[:at]) + "…"
 		}
 	}

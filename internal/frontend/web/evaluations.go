@@ -155,7 +155,8 @@ func (c *comparison) pickRows() {
 	}
 	c.Wrong = c.Wrong || !c.Compares()
 	c.MoreMiss = c.Unkept > 0 || alike >= eval.MaxWrong
-	if c.Differ, c.AllMiss, c.Rows = countRows(differ), countRows(missed), differ; c.Wrong {
+	c.Differ, c.AllMiss, c.Rows = countRows(differ), countRows(missed), differ
+	if c.Wrong {
 		c.Rows = missed
 	}
 }

@@ -78,7 +78,8 @@ func (f *feed) advance(ctx context.Context) (err error) {
 		f.view, f.events, f.frames, f.starts = nil, nil, nil, nil
 		return err
 	}
-	if f.polled = time.Now(); f.events == nil {
+	f.polled = time.Now()
+	if f.events == nil {
 		f.events = events
 	} else {
 		f.events = append(f.events, events...)

@@ -40,7 +40,8 @@ func fold(plan []tasks.Task, from, to int) (shown []folded) {
 	}
 	for _, t := range plan {
 		if i, listed := at[t.Parent]; listed {
-			if shown[i].Items++; t.Status == tasks.Done {
+			shown[i].Items++
+			if t.Status == tasks.Done {
 				shown[i].ItemsDone++
 			}
 		} else if inView[t.ID] {

@@ -38,7 +38,8 @@ func (s *Server) inboxPage(w http.ResponseWriter, r *http.Request) error {
 	if in.Last, err = s.questionIn(ctx, query, "last-run", "last-question"); err != nil {
 		return err
 	}
-	if in.Current = named; named == nil || query.Has("go") {
+	in.Current = named
+	if named == nil || query.Has("go") {
 		if named != nil && !named.Open {
 			in.Last = named
 		}

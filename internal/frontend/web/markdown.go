@@ -80,7 +80,8 @@ func (imagesAsLinks) RegisterFuncs(to renderer.NodeRendererFuncRegisterer) {
 		markup := "]</a>"
 		if entering {
 			address := template.HTMLEscapeString(string(node.(*ast.Image).Destination))
-			if markup = `<a href="` + address + `">[image: `; !node.HasChildren() {
+			markup = `<a href="` + address + `">[image: `
+			if !node.HasChildren() {
 				markup += address
 			}
 		}

@@ -26,7 +26,8 @@ type shard struct {
 
 func (m *marks) lock(id string) *shard {
 	s := &m.shards[crc32.ChecksumIEEE([]byte(id))%uint32(len(m.shards))]
-	if s.Lock(); s.starts == nil {
+	s.Lock()
+	if s.starts == nil {
 		s.starts = map[string]int{}
 	}
 	return s
@@ -55,10 +56,12 @@ func (m *marks) add(ctx context.Context, id string) error {
 func (m *marks) remove(id string, unfinished bool) error {
 	s := m.lock(id)
 	defer s.Unlock()
-	if s.starts[id]--; s.starts[id] > 0 {
+	s.starts[id]--
+	if s.starts[id] > 0 {
 		return nil
 	}
-	if delete(s.starts, id); unfinished {
+	delete(s.starts, id)
+	if unfinished {
 		return nil
 	}
 	return m.retag(context.Background(), id, tag, "")

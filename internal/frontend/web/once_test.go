@@ -120,7 +120,8 @@ func TestARepeatedRequestIsAnsweredAsTheFirst(t *testing.T) {
 	for range 4 {
 		requests.Go(func() {
 			response := f.send("POST /api/runs", strings.NewReader(`{"agent": "quick.yaml"}`), "Idempotency-Key", "k")
-			if response.Body.Close(); response.StatusCode != http.StatusCreated {
+			response.Body.Close()
+			if response.StatusCode != http.StatusCreated {
 				t.Error(response.Status)
 			}
 		})

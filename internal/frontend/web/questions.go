@@ -97,8 +97,10 @@ func (q *question) Assignment() *tasks.Task { return q.Of.task(q.Task) }
 // Attempts are those at its task, the latest first. The one that asks is left with only what was said of it.
 func (q *question) Attempts() []attempt {
 	attempts := attemptsAt(q.Task, q.before)
-	if slices.Reverse(attempts); len(attempts) > 0 {
-		if attempts[0].Result = ""; len(attempts[0].Comments) == 0 {
+	slices.Reverse(attempts)
+	if len(attempts) > 0 {
+		attempts[0].Result = ""
+		if len(attempts[0].Comments) == 0 {
 			attempts = attempts[1:]
 		}
 	}

@@ -84,7 +84,8 @@ func (p page) Link(pairs ...any) string {
 	query := p.address.Query()
 	for i := 0; i < len(pairs); i += 2 {
 		name, value := fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1])
-		if query.Set(name, value); value == "" {
+		query.Set(name, value)
+		if value == "" {
 			query.Del(name)
 		}
 	}

@@ -30,7 +30,8 @@ func groupsIn(plan []tasks.Task, w window) (shown []group) {
 	at := 0
 	for _, whole := range tasks.Groups(plan) {
 		from, to := max(w.From-at, 0), min(w.To-at, len(whole.Tasks))
-		if at += len(whole.Tasks); from < to {
+		at += len(whole.Tasks)
+		if from < to {
 			part := group{whole, whole.Status()}
 			part.Tasks = whole.Tasks[from:to]
 			shown = append(shown, part)

@@ -40,7 +40,8 @@ func TestTheReserveIsSpentOnceAndMadeAgain(t *testing.T) {
 	}
 	defer store.Close()
 	reserver := store.Backend().(journal.Reserver)
-	if reserver.Committed(); !reserver.SpendReserve() || reserver.SpendReserve() {
+	reserver.Committed()
+	if !reserver.SpendReserve() || reserver.SpendReserve() {
 		t.Error("there should have been one reserve to spend")
 	}
 	if err := store.CheckRoom(); err != nil || !reserver.SpendReserve() {

@@ -99,7 +99,8 @@ func readText(path string, data []byte, in encoding.Encoding) (File, error) {
 	}
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
+		number++
+		if !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
 			return File{}, fmt.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8, or as a PNG, JPEG, GIF, WebP or PDF", path, number)
 		}
 	}

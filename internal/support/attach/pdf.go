@@ -100,7 +100,8 @@ type pdfSource struct {
 }
 
 func (s *pdfSource) ReadAt(buffer []byte, offset int64) (int, error) {
-	if s.reads++; s.reads > maxReads {
+	s.reads++
+	if s.reads > maxReads {
 		panic("its objects refer to each other without end")
 	}
 	n, err := s.Reader.ReadAt(buffer, offset)

@@ -45,7 +45,9 @@ func (d *pdfDocument) contentOf(streams pdf.Value) (content []byte) {
 	content, err := io.ReadAll(io.LimitReader(streams.Reader(), int64(d.contentRoom)+1))
 	if err != nil {
 		panic(err)
-	} else if d.contentRoom -= len(content); d.contentRoom < 0 {
+	}
+	d.contentRoom -= len(content)
+	if d.contentRoom < 0 {
 		panic("its content has no end")
 	}
 	return content
@@ -106,7 +108,9 @@ func nextToken(in []byte) (token operand, rest []byte) {
 	word, rest := cutBefore(in[1:], blanks+"%()<>[]{}/")
 	if in[0] == '/' {
 		return operand{kind: '/', text: unescapeName(string(word))}, rest
-	} else if word = in[:len(word)+1]; strings.IndexByte("+-.0123456789", in[0]) < 0 {
+	}
+	word = in[:len(word)+1]
+	if strings.IndexByte("+-.0123456789", in[0]) < 0 {
 		return operand{kind: 'a', text: string(word)}, rest
 	}
 	number, _ := strconv.ParseFloat(string(word), 64) // viewers too take a bad one for 0
@@ -135,7 +139,8 @@ func literalString(in []byte) (token operand, rest []byte) {
 	var text []byte
 	for depth := 1; len(in) > 0; {
 		char := in[0]
-		switch in = in[1:]; char {
+		in = in[1:]
+		switch char {
 		case '\\':
 			escape := stringEscape.Find(in)
 			text, in = append(text, unescape(string(escape))...), in[len(escape):]
@@ -143,7 +148,8 @@ func literalString(in []byte) (token operand, rest []byte) {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return operand{kind: '(', text: string(text)}, in
 			}
 		}

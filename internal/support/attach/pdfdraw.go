@@ -116,7 +116,8 @@ func (page *pdfPage) draw(content, resources pdf.Value, state graphics, depth in
 		case "BMC", "BDC":
 			p.openSpan(args)
 		case "EMC":
-			if p.spans--; p.spans < p.muted {
+			p.spans--
+			if p.spans < p.muted {
 				p.muted = 0
 			}
 		case "ID":
@@ -146,7 +147,8 @@ func (p *painter) startLine(at matrix) { p.line, p.pen = at, at }
 func (p *painter) openSpan(args operands) {
 	p.spans++
 	if at := slices.Index(args, operand{kind: '/', text: "ActualText"}); at >= 0 && p.muted == 0 {
-		if p.actual, p.muted = args.at(at+1).text, p.spans; strings.HasPrefix(p.actual, "\xfe\xff") {
+		p.actual, p.muted = args.at(at+1).text, p.spans
+		if strings.HasPrefix(p.actual, "\xfe\xff") {
 			p.actual = fromUTF16(p.actual)
 		} else if !utf8.ValidString(p.actual) {
 			p.muted = 0 // the font says it better

@@ -75,7 +75,8 @@ func (d *pdfDocument) readWide(f *pdfFont, wide pdf.Value, encoding string) {
 	// The entries are FIRST [WIDTHS] or FIRST LAST WIDTH.
 	for entries, i := wide.Key("W"), 0; i < entries.Len(); i += 2 {
 		first, next := entries.Index(i), entries.Index(i+1)
-		if f.addWidths(first, next, perMille); next.Kind() != pdf.Array {
+		f.addWidths(first, next, perMille)
+		if next.Kind() != pdf.Array {
 			i++
 			width := entries.Index(i+1).Float64() * perMille
 			d.eachCode(int(first.Int64()), int(next.Int64()), func(code int) { f.widths[code] = width })
@@ -85,7 +86,8 @@ func (d *pdfDocument) readWide(f *pdfFont, wide pdf.Value, encoding string) {
 
 func (d *pdfDocument) eachCode(first, last int, do func(code int)) {
 	for code := max(first, 0); code <= min(last, math.MaxUint16); code++ {
-		if d.codeRoom--; d.codeRoom < 0 {
+		d.codeRoom--
+		if d.codeRoom < 0 {
 			panic("its fonts have no end")
 		}
 		do(code)
@@ -101,7 +103,8 @@ func (d *pdfDocument) readTexts(f *pdfFont, toUnicode pdf.Value) {
 		// The entries are FIRST LAST TEXT, where the text counts up, or FIRST LAST [TEXTS].
 		for operator == "endbfrange" && len(args) >= 3 {
 			first, last, to := numberOf(args[0].text), numberOf(args[1].text), args[2]
-			if args = args[3:]; to.kind == '[' {
+			args = args[3:]
+			if to.kind == '[' {
 				for ; args.at(0).kind == '('; args, first = args[1:], first+1 {
 					f.texts[first] = fromUTF16(args[0].text)
 				}

@@ -57,7 +57,8 @@ type pdfDocument struct {
 }
 
 func (d *pdfDocument) count(text string) {
-	if d.textRoom -= len(text); d.textRoom < 0 {
+	d.textRoom -= len(text)
+	if d.textRoom < 0 {
 		panic("its text has no end")
 	}
 }
@@ -124,7 +125,8 @@ func (p *pdfPage) write(text string, at matrix, width float64) {
 			return
 		}
 	}
-	if next.text = []byte(text); len(p.phrases) == maxPhrases {
+	next.text = []byte(text)
+	if len(p.phrases) == maxPhrases {
 		panic("its text has no end")
 	}
 	p.phrases = append(p.phrases, next)

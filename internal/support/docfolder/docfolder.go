@@ -136,7 +136,8 @@ func (f Folder) List() (paths []string, leftOut map[Refusal][]string, err error)
 		}
 		inside, _ := filepath.Rel(f.Dir, path) // it is below
 		if name := strings.ToLower(entry.Name()); name[0] == '.' || strings.HasPrefix(name, "~$") || slices.Contains(systemFiles, name) {
-			if leftOut[errHidden] = append(leftOut[errHidden], inside); entry.IsDir() {
+			leftOut[errHidden] = append(leftOut[errHidden], inside)
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		} else if !entry.IsDir() {

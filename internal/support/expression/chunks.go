@@ -28,7 +28,8 @@ var breaks = [][]string{{"\n\n", "\r\n\r\n"}, {"\n"}, {". ", "? ", "! ", "。", 
 // chunkEnd is the last good place within so many characters. One that would leave the chunk under a quarter full is none.
 func chunkEnd(text string, most int) int {
 	for end := range text {
-		if most--; most >= 0 {
+		most--
+		if most >= 0 {
 			continue
 		}
 		for _, alike := range breaks {

@@ -48,7 +48,8 @@ func TestChunksLoseNothing(t *testing.T) {
 		}
 		var joined strings.Builder
 		for _, part := range parts.([]any) {
-			if joined.WriteString(part.(string)); !utf8.ValidString(part.(string)) || utf8.RuneCountInString(part.(string)) > most {
+			joined.WriteString(part.(string))
+			if !utf8.ValidString(part.(string)) || utf8.RuneCountInString(part.(string)) > most {
 				t.Fatalf("a part is %q", part)
 			}
 		}

@@ -108,7 +108,8 @@ func (f *readFinder) Visit(node *ast.Node) {
 		}
 	case *ast.BinaryNode:
 		f.compared(n.Operator, n.Left, n.Right)
-		if f.binary(n.Operator, n.Left, n.Right); n.Operator != "??" && n.Operator != "in" {
+		f.binary(n.Operator, n.Left, n.Right)
+		if n.Operator != "??" && n.Operator != "in" {
 			f.binary(n.Operator, n.Right, n.Left)
 		}
 	case *ast.BuiltinNode:

@@ -203,7 +203,8 @@ func (r *reader) peek() byte {
 		_, rest, _ = strings.Cut(rest[2:], end)
 		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
 	}
-	if r.at = len(r.text) - len(rest); rest == "" {
+	r.at = len(r.text) - len(rest)
+	if rest == "" {
 		return 0
 	}
 	return rest[0]

@@ -40,7 +40,8 @@ func (in *inliner) isFull() bool { return in.parts > maxParts && in.refDepth > 1
 // inline returns a new schema. refs are those that led here, and flat asks for one object in place of alternatives.
 func (in *inliner) inline(value any, refs []string, flat bool) object {
 	own, schema := asObject(value), object{}
-	if in.parts++; in.isFull() {
+	in.parts++
+	if in.isFull() {
 		return schema
 	}
 	maps.Copy(schema, own)

@@ -54,7 +54,8 @@ func unescape(json string) string {
 	var plain strings.Builder
 	for {
 		before, _, found := strings.Cut(json, `"`)
-		if plain.WriteString(before); !found {
+		plain.WriteString(before)
+		if !found {
 			return plain.String()
 		}
 		text := gjson.Parse(json[len(before):])
@@ -101,7 +102,8 @@ func split(text string) iter.Seq2[string, bool] {
 			inWord := unicode.IsLetter(r) || unicode.IsNumber(r) || r == decimalPoint || r >= utf8.RuneSelf && length > 0 && unicode.IsMark(r)
 			unspaced := inWord && isUnspaced(r)
 			if length > 0 && (!inWord || unspaced != wasUnspaced) {
-				if length = 0; !yield(text[start:end], wasUnspaced) {
+				length = 0
+				if !yield(text[start:end], wasUnspaced) {
 					return
 				}
 			}
@@ -110,7 +112,8 @@ func split(text string) iter.Seq2[string, bool] {
 			} else if length == 0 {
 				start, wasUnspaced = at, unspaced
 			}
-			if length++; length <= longest || unspaced {
+			length++
+			if length <= longest || unspaced {
 				end = at + utf8.RuneLen(r)
 			}
 		}

@@ -65,7 +65,8 @@ func (e *expander) follow(alias *yaml.Node) (extent, *Error) {
 		return extent{}, errorAt(alias.Line, "alias *%.80s is inside its own anchor; remove it", alias.Value)
 	}
 	target, err := e.expand(alias.Alias)
-	if e.size += target.bytes; err == nil && e.size > e.limit {
+	e.size += target.bytes
+	if err == nil && e.size > e.limit {
 		err = errorAt(alias.Line, "with its aliases expanded this is over the limit of %d MiB; use fewer aliases", e.limit>>20)
 	}
 	return target, err

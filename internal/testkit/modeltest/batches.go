@@ -123,7 +123,8 @@ func (s *BatchServer) respond(step Step, w http.ResponseWriter, r *http.Request,
 	status, values := reply(r, body)
 	for _, value := range values {
 		line, _ := json.Marshal(value) // maps of texts and numbers
-		if text.Write(append(line, '\n')); s.record {
+		text.Write(append(line, '\n'))
+		if s.record {
 			s.exchanges = append(s.exchanges, Exchange{step, string(body), string(line)})
 		}
 	}

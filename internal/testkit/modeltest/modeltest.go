@@ -149,7 +149,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 func (s *Server) note(call *Call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if call.Number = int(s.count.Add(1)); s.record {
+	call.Number = int(s.count.Add(1))
+	if s.record {
 		s.calls = append(s.calls, *call)
 	}
 }

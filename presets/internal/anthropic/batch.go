@@ -47,7 +47,8 @@ func (b *batchAPI) Submit(ctx context.Context, s batchapi.Submission, lines iter
 			if err == nil {
 				_, err = fmt.Fprintf(to, `%s{"custom_id":%q,"params":%s}`, before, s.CustomID(line.Number), line.Body)
 			}
-			if before = ","; err != nil {
+			before = ","
+			if err != nil {
 				return err
 			}
 		}

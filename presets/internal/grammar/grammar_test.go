@@ -25,7 +25,8 @@ func (s sampler) choice(tokens []string) string {
 	var alternatives [][]string
 	depth, from := 0, 0
 	for i, t := range tokens {
-		if depth += nesting(t); t == "|" && depth == 0 {
+		depth += nesting(t)
+		if t == "|" && depth == 0 {
 			alternatives, from = append(alternatives, tokens[from:i]), i+1
 		}
 	}
@@ -38,7 +39,8 @@ func (s sampler) choice(tokens []string) string {
 		}
 		item := rest[:end]
 		if rest = rest[end:]; len(rest) > 0 && (rest[0] == "?" || rest[0][0] == '{') {
-			if rest = rest[1:]; s.IntN(12) == 0 {
+			rest = rest[1:]
+			if s.IntN(12) == 0 {
 				continue
 			}
 		}

@@ -88,7 +88,8 @@ func (m *model) chatBody(request presets.Request, body object) object {
 		}
 	}
 	streams := body["stream"] != nil
-	if maps.Copy(body, wire.Merged(func() ([]byte, error) { return wire.Encode(body) }, given)); streams {
+	maps.Copy(body, wire.Merged(func() ([]byte, error) { return wire.Encode(body) }, given))
+	if streams {
 		body["stream"] = true
 	}
 	body["messages"] = m.chatMessages(request, system, wire.AttachAfterResults(messages))
@@ -192,7 +193,8 @@ func (m *model) assistantMessage(message presets.Message) any {
 	if len(kept.Fields) == 0 {
 		return assistant
 	}
-	if kept.Fields["role"], kept.Fields["content"] = assistant.Role, assistant.Content; len(assistant.ToolCalls) > 0 {
+	kept.Fields["role"], kept.Fields["content"] = assistant.Role, assistant.Content
+	if len(assistant.ToolCalls) > 0 {
 		kept.Fields["tool_calls"] = assistant.ToolCalls
 	}
 	return kept.Fields

@@ -90,7 +90,8 @@ func (r *responseReader) Reply() (reply presets.Reply, err error) {
 			} else if whole.Text() != "" && text != "" {
 				whole.Write("\n\n")
 			}
-			if whole.Write(text); phase != "" && (r.tools || kept != nil) {
+			whole.Write(text)
+			if phase != "" && (r.tools || kept != nil) {
 				kept = append(kept, phase)
 			}
 		case "function_call":

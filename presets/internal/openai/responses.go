@@ -72,7 +72,8 @@ func content(message presets.Message, text wire.Parts) (parts responses.Response
 		var part responses.ResponseInputContentUnionParam
 		switch a := piece.Attachment; {
 		case a == nil:
-			if part = responses.ResponseInputContentParamOfInputText(piece.Text); piece.Marked {
+			part = responses.ResponseInputContentParamOfInputText(piece.Text)
+			if piece.Marked {
 				part.OfInputText.PromptCacheBreakpoint.Mode = "explicit"
 			}
 		case a.IsImage():

@@ -121,7 +121,8 @@ func (e *Endpoint) Answered(reader Reader, body []byte) (presets.Reply, error) {
 	} else if err == nil {
 		reply, err = reader.Reply()
 	}
-	if reply.Usage, reply.Streamed = reader.Spent(); err != nil {
+	reply.Usage, reply.Streamed = reader.Spent()
+	if err != nil {
 		return failure(presets.Reply{Usage: reply.Usage, Streamed: reply.Streamed, Bill: presets.Billed}, e.classify(err))
 	}
 	if len(reply.ToolCalls) == 0 {

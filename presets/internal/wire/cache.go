@@ -23,7 +23,8 @@ func StableParts(request presets.Request, system string, messages []presets.Mess
 	}
 	ofSystem = divide(system, stable)
 	if len(messages) > 0 {
-		if stable -= len(system); stable < LeastCached/4 { // too little for a mark of its own
+		stable -= len(system)
+		if stable < LeastCached/4 { // too little for a mark of its own
 			stable = 0
 		}
 		ofFirst = divide(messages[0].Text, stable)

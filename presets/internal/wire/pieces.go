@@ -46,7 +46,8 @@ func AttachAfterResults(messages []presets.Message) []presets.Message {
 			held, m.Attachments = nil, slices.Concat(held, m.Attachments)
 		case presets.Assistant:
 		}
-		if moved = append(moved, m); len(held) > 0 && (i+1 == len(messages) || messages[i+1].Speaker == presets.Assistant) {
+		moved = append(moved, m)
+		if len(held) > 0 && (i+1 == len(messages) || messages[i+1].Speaker == presets.Assistant) {
 			moved, held = append(moved, presets.Message{Speaker: presets.User, Text: "These are the attachments of the tool results above.", Attachments: held}), nil
 		}
 	}

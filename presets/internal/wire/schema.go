@@ -40,7 +40,8 @@ type strictWriter struct {
 // node writes a schema that allows null as an anyOf, the one form that both modes take: Anthropic's
 // refuses choices beside a list of types.
 func (s *strictWriter) node(node gjson.Result, depth int) bool {
-	if s.nodes++; s.nodes > maxStrictNodes || depth > maxStrictDepth {
+	s.nodes++
+	if s.nodes > maxStrictNodes || depth > maxStrictDepth {
 		return false
 	}
 	if node.Get("anyOf").Exists() {
@@ -156,7 +157,8 @@ func (s *strictWriter) properties(object gjson.Result, depth int) bool {
 	s.WriteString(`,"properties":{`)
 	count, ok := 0, true
 	object.Get("properties").ForEach(func(name, property gjson.Result) bool {
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			s.WriteString(",")
 		}
 		s.WriteString(name.Raw + ":")

@@ -46,7 +46,8 @@ func commitInGroups(db *sql.DB, writes chan write) {
 		for ; ; w = <-writes {
 			execute(db, "INSERT INTO replies VALUES (?, ?, ?)", w.run, w.turn, turns.Reply)
 			execute(db, "REPLACE INTO tasks VALUES (?, ?, ?)", w.run, w.turn/2, w.turn)
-			if waiting = append(waiting, w.committed); len(writes) == 0 {
+			waiting = append(waiting, w.committed)
+			if len(writes) == 0 {
 				break
 			}
 		}

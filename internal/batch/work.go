@@ -1,0 +1,182 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/orchestrator"
+)
+
+// This file takes each row to the output, by way of a run if it needs one.
+
+// work's error means that the output lacks rows that the store has.
+func (j *job) work(reading, running context.Context) error {
+	if err := j.workThrough(reading, running); err != nil {
+		return err
+	}
+	retry := func(r row) {
+		j.meter.unparked()
+		j.runRow(running, r, true)
+	}
+	if err := j.settleRejected(reading, j.throttle, retry, func(r row) error {
+		j.meter.unparked()
+		return cmp.Or(j.pass(reading, &r), j.passSharers(reading, r.key))
+	}); err != nil {
+		return err
+	}
+	return j.revisit(reading, running)
+}
+
+func (j *job) workThrough(reading, running context.Context) error {
+	// Workers outlive their rows, since a new goroutine would have to grow its stack again.
+	var workers sync.WaitGroup
+	idle := make(chan row)
+	defer workers.Wait()
+	defer close(idle)
+	unseen := j.storedRows
+	for chunk, err := range j.scan(reading, func(r *row) error { return j.keepIfSettled(reading, r) }) {
+		for i := 0; i < len(chunk) && err == nil; i++ {
+			r := chunk[i]
+			if r.repeats {
+				err = j.share(reading, r)
+				continue
+			} else if r.stored != nil {
+				unseen--
+			}
+			if j.waves != nil || j.actionFor(&r) == leave || !j.throttle.enter(&r, j.order.flush) {
+				err = j.pass(reading, &r)
+				continue
+			}
+			j.shared.open(r.key, j.options.Dedup)
+			r.turn = j.rejections.nextTurn(&r)
+			select {
+			case idle <- r:
+			default:
+				workers.Go(func() {
+					for r, more := r, true; more; r, more = <-idle {
+						j.runRow(running, r, true)
+					}
+				})
+			}
+		}
+		if err != nil {
+			j.throttle.halt(err)
+			return err
+		}
+		if unseen == 0 && !j.options.Dedup && len(chunk) > 0 && (j.throttle.cause() != nil || chunk[len(chunk)-1].position >= j.wanted()) {
+			break
+		}
+	}
+	return nil
+}
+
+func (j *job) keepIfSettled(ctx context.Context, r *row) (err error) {
+	if w := j.waves; w != nil {
+		r.fresh = w.seen[r.position] > 0 || w.workedOn(r) && j.actionFor(r) == leave
+	}
+	if j.actionFor(r) == leave {
+		r.kept, err = j.storedOutcome(ctx, r)
+	}
+	return err
+}
+
+func (j *job) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
+	result, err := j.engine.Internal().Outcome(ctx, *r.stored)
+	if err != nil {
+		return nil, fmt.Errorf("row %d: %w", r.position, err)
+	}
+	return j.encode(r, result)
+}
+
+// encode gives a result the columns that its row has now. A row that shares a run has cost nothing.
+func (j *job) encode(r *row, result *orchestrator.Result) (*outcome, error) {
+	if r.stored != nil {
+		maps.DeleteFunc(result.Inputs, func(name, _ string) bool {
+			_, isDefault := j.agent.Inputs[name]
+			return !isDefault && !j.keyed.sees(name)
+		})
+		result.Inputs = overlay(result.Inputs, r.inputs())
+	}
+	if r.repeats {
+		result.Usage = orchestrator.Usage{}
+	}
+	return j.format.encode(r, result)
+}
+
+// pass takes a row to the output as the store has it, if it does.
+func (j *job) pass(ctx context.Context, r *row) (err error) {
+	if r.stored == nil {
+		return j.order.put(r.position, nil)
+	}
+	if r.kept == nil {
+		if r.kept, err = j.storedOutcome(ctx, r); err != nil {
+			return err
+		}
+	}
+	j.meter.kept(r, j.actionFor(r) != leave)
+	return j.order.put(r.position, r.kept.text)
+}
+
+// try returns nil for a row that could not be worked on, and pauses the batch if others would fare alike.
+func (j *job) try(ctx context.Context, t *throttle, r *row) (result *orchestrator.Result, pinned bool) {
+	result, pinned, err := j.attempt(ctx, r, orchestrator.Attendance{
+		Wait: j.options.Wait, Purse: j.purse, OnEvent: t.firstReplyListener(), BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected,
+	})
+	if err != nil && ctx.Err() == nil && !errors.Is(err, orchestrator.ErrOwned) {
+		t.halt(fmt.Errorf("row %d: %w", r.position, err))
+	}
+	return result, pinned
+}
+
+// runRow works on a row that has a slot. With mayPark, one that waits for a person is revisited at the end.
+func (j *job) runRow(ctx context.Context, r row, mayPark bool) {
+	for _, rejected := range j.workOn(ctx, r, mayPark) {
+		j.meter.unparked()
+		j.throttle.reenter(&rejected)
+		j.runRow(ctx, rejected, mayPark)
+	}
+}
+
+// workOn gives up the row's slot, and returns the rejected rows that its outcome has made worth another try.
+func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
+	began := j.meter.started()
+	// A row that is done hands its slot on as its last commit is queued, so that the next row's first can share
+	// it. That row makes no call until both are on disk, so a crash still loses at most one reply a slot.
+	leave := sync.OnceFunc(func() {
+		j.meter.ended()
+		j.throttle.freeSlot()
+	})
+	defer leave()
+	defer j.throttle.freeRoom(&r)
+	r.onDone = leave
+	result, pinned := j.try(ctx, j.throttle, &r)
+	r.onDone = nil
+	if result == nil {
+		j.order.fail(cmp.Or(j.pass(context.WithoutCancel(ctx), &r), j.passSharers(ctx, r.key)))
+		return nil
+	}
+	held, retry := j.review(ctx, j.throttle, &r, result, began, pinned)
+	leave()
+	if held || mayPark && len(result.Questions) > 0 {
+		j.meter.parked(&r, result)
+		if !held {
+			j.shared.park(r, result.Seq)
+		}
+		return retry
+	}
+	o, err := j.encode(&r, result)
+	if err == nil {
+		j.meter.ran(&r, o, time.Since(began), pinned)
+		err = j.order.put(r.position, o.text)
+	}
+	j.order.fail(cmp.Or(err, j.passSharers(ctx, r.key)))
+	if err := j.order.flush(); err != nil {
+		j.throttle.halt(err)
+	}
+	return retry
+}
