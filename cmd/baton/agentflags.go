@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/support/attach"
+	"github.com/baton/baton/internal/term"
 )
 
 // defaultAgent is the file that init writes, and that run and check read when given no other.
@@ -95,6 +97,18 @@ func (f *agentFlags) load(args []string, loader config.Loader) (*config.Agent, m
 		agent.InputFiles = files
 	}
 	return agent, loader.Inputs, err
+}
+
+// warnOfPaths tells of a forgotten @. It is no error, since a file's name may be just what the agent is to work on.
+func (a *app) warnOfPaths(agent *config.Agent, inputs map[string]string) {
+	if config.MayOpenFiles(agent) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		if info, err := os.Stat(inputs[name]); err == nil && info.Mode().IsRegular() && !agent.IsPath(name) {
+			fmt.Fprintln(a.stderr, term.Safe(fmt.Sprintf("The agent gets only the name of that file. For its content, write --input %s=@%s", name, inputs[name])))
+		}
+	}
 }
 
 func isAgentName(path string) bool {

@@ -78,6 +78,7 @@ func (a *app) run(ctx context.Context, args []string, flags runFlags) error {
 	if note := term.Scripted(agent); note != "" {
 		fmt.Fprintln(a.stderr, note)
 	}
+	a.warnOfPaths(agent, inputs)
 	flags.options.Inputs, flags.options.Attendance = inputs, a.attend(flags.wait)
 	return a.withEngine(ctx, createStore, func(engine *orchestrator.Engine) error {
 		result, err := a.start(ctx, engine, agent, flags)

@@ -216,3 +216,21 @@ func TestARowWithEffectsKeepsItsRun(t *testing.T) {
 		t.Errorf("the write was asked for %d times", writes)
 	}
 }
+
+func TestRowsPastFirstAreReportedAsOutdated(t *testing.T) {
+	f := newFixture(t, "a", "b", "c")
+	f.run(batch.Options{})
+	same := f.run(batch.Options{First: 1})
+	f.edit("Write.", "Write well.")
+	if changed := f.run(batch.Options{First: 1, Policy: batch.Rerun}); same.Outdated != 0 || changed.Outdated != 2 {
+		t.Errorf("%d, then %d rows are outdated", same.Outdated, changed.Outdated)
+	}
+}
+
+func TestALocalServerIsProjectedAtItsOwnPace(t *testing.T) {
+	f := newFixture(t, numbered(40)...)
+	f.edit("provider: openai", "provider: ollama")
+	if p := f.run(batch.Options{First: 2}).Projection; p.Bound != "the pace of the local server" {
+		t.Errorf("the projection is %+v", p)
+	}
+}

@@ -192,10 +192,12 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 		},
 	}
 	if action != start {
-		options.Reuse = r.stored.ID
 		if waits, err := j.engine.Internal().Store().HasLines(ctx, r.stored.ID); waits || err != nil {
 			return nil, false, err // a later wave can reuse the replies that are on their way
 		}
+	}
+	if options.Reuse, err = j.runToReuse(ctx, r, action); err != nil {
+		return nil, false, err
 	}
 	result, err = j.runner.Run(ctx, j.agent, options)
 	return result, false, err
@@ -209,8 +211,8 @@ func (j *job) keepsSubmitted(h record.History) bool {
 
 // comparison is how a stored agent differs from the job's.
 type comparison struct {
-	same          bool
-	changedLimits map[string]string
+	same, sharesModel bool
+	changedLimits     map[string]string
 }
 
 func (j *job) compareAgent(ctx context.Context, run *journal.Run) (comparison, error) {
@@ -221,7 +223,7 @@ func (j *job) compareAgent(ctx context.Context, run *journal.Run) (comparison, e
 	if err != nil {
 		return comparison{}, err
 	}
-	c := comparison{same: sameAgent(agent, j.agent), changedLimits: changedLimits(agent.Limits, j.agent.Limits)}
+	c := comparison{same: sameAgent(agent, j.agent), sharesModel: shareModel(agent, j.agent), changedLimits: changedLimits(agent.Limits, j.agent.Limits)}
 	j.agents.Store(run.Agent, c)
 	return c, nil
 }

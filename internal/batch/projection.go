@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/config"
@@ -94,6 +95,10 @@ func (j *job) project(ctx context.Context) *Projection {
 		}
 		bound("the model's concurrency", busy.Minutes()*factor, most)
 	}
+	// A local server takes one call at a time unless it is told otherwise, and the others only wait in it.
+	if ran := j.meter.span; ran.rows > 0 && j.callsLocalServer() {
+		bound("the pace of the local server", ran.took.Minutes()*float64(all.rows), ran.rows)
+	}
 	bound("requests_per_minute", float64(p.Usage.Calls), j.capacity(func(m config.Model) int { return m.RequestsPerMinute }))
 	bound("tokens_per_minute", float64(p.Usage.InputTokens+p.Usage.OutputTokens), j.capacity(func(m config.Model) int { return m.TokensPerMinute }))
 	p.Bound = cmp.Or(p.Bound, option.Text("--concurrency"))
@@ -115,4 +120,11 @@ func (j *job) capacity(limit func(config.Model) int) (sum int) {
 		}
 	}
 	return sum
+}
+
+func (j *job) callsLocalServer() bool {
+	return slices.ContainsFunc(config.ModelsInUse(j.agent), func(name string) bool {
+		m := j.agent.Models[name]
+		return m.Concurrency == 0 && (m.Provider == config.Ollama || m.Provider == config.LlamaCpp)
+	})
 }

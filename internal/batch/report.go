@@ -45,6 +45,8 @@ type Report struct {
 	Due, Pinned int
 	// Earlier counts the rows that finished under such an agent in this invocation.
 	Earlier int
+	// Outdated counts the finished rows past First that the output has as an earlier agent left them.
+	Outdated int
 	// LeftOut counts the rows of an earlier batch's output that are not done, and so are no part of Total.
 	LeftOut int
 	// Causes groups the failed and paused rows, the largest group first.
@@ -146,12 +148,15 @@ func (m *meter) ended() {
 	m.Running--
 }
 
-// kept counts a row as the store had it. due marks one that the batch did not get to.
-func (m *meter) kept(r *row, due bool) {
+// kept counts a row as the store had it. due marks one that the batch did not get to, and outdated one of an earlier agent.
+func (m *meter) kept(r *row, due, outdated bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.CutCells += r.kept.cut
 	if r.position > m.Wanted {
+		if outdated && r.kept.Status.Over() {
+			m.Outdated++
+		}
 		return
 	}
 	m.count(r, r.kept.Result, r.kept.Updated.Sub(r.kept.Started))

@@ -21,9 +21,10 @@ type job struct {
 	runner      Runner
 	ledger      *ledger
 	fingerprint string
-	keyed       view   // what the keys of rows cover
-	bare        string // the fingerprint without the agent's scripts
-	replaces    string // the digest of the file at Out
+	keyed       view     // what the keys of rows cover
+	bare        string   // the fingerprint without the agent's scripts
+	replaces    string   // the digest of the file at Out
+	related     []string // batches whose replies rows may take
 	shared      sharing
 	repeats     map[string]int // how many later rows share the run of a row, by its key
 	rejections  rejections
@@ -170,6 +171,7 @@ func (j *job) claim(ctx context.Context) error {
 	if j.ledger, err = claim(ctx, store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
 		return err
 	}
+	j.related = j.findRelated(all)
 	notes := &j.ledger.notes
 	notes.File = j.agent.File
 	if id != home && !slices.Contains(notes.Homes, home) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/config"
@@ -28,8 +27,7 @@ func Withdraw(ctx context.Context, engine *orchestrator.Engine, agent *config.Ag
 	home := homeOf(agent, engine.Path())
 	total := 0
 	for _, l := range all {
-		isPart := func(name string) bool { return strings.HasPrefix(name, home+partMark) }
-		if l.isAt(home) || isPart(l.stored.ID) || slices.ContainsFunc(l.notes.Homes, isPart) {
+		if l.isOfFile(home) {
 			withdrawn, _, failed := withdraw(ctx, engine, l.stored.ID, journal.ByUser)
 			total, err = total+withdrawn, errors.Join(err, failed)
 		}

@@ -118,7 +118,7 @@ func (j *job) pass(ctx context.Context, r *row) (err error) {
 			return err
 		}
 	}
-	j.meter.kept(r, j.actionFor(r) != leave)
+	j.meter.kept(r, j.actionFor(r) != leave, r.stored.Fingerprint != j.fingerprint && j.options.Part == nil)
 	return j.order.put(r.position, r.kept.text)
 }
 

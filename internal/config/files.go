@@ -57,6 +57,16 @@ func SeesEveryInput(a *Agent) bool {
 		slices.ContainsFunc(a.toolsInUse(), func(name string) bool { return name == Shell || a.Tools[name].Custom })
 }
 
+// MayOpenFiles reports an agent with a tool or a command, which could make use of a path.
+func MayOpenFiles(a *Agent) bool {
+	for member := range Family(a) {
+		if len(member.toolsInUse())+len(member.commandsGivenInputs()) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // workspaceDir is where the commands of a run would start, if the run started in the current folder.
 func (a *Agent) workspaceDir() string {
 	// No folder has this name, just as a new run's own folder holds nothing yet.

@@ -39,16 +39,8 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 	if r.unread["inputs"] {
 		return
 	}
-	has, isGiven := a.hasInput(given), (&Agent{}).hasInput(given)
-	used := a.InputNames()
-	for name := range byName(given) {
-		// Left alone, a slip would have the run paid for on the input's default.
-		meant := spelling.Nearest(name, slices.DeleteFunc(slices.Clone(used), func(name string) bool { return isGiven(name) || !has(name) }))
-		isKnown := func(other string) bool { return placeholder.InputCovers(name, other) }
-		if meant != "" && !slices.ContainsFunc(slices.AppendSeq(slices.Clone(used), maps.Keys(a.Inputs)), isKnown) {
-			r.add(place{"inputs"}, "nothing uses the input %q; did you mean %q? If not, list it here", brief(name), brief(meant))
-		}
-	}
+	has := a.hasInput(given)
+	a.refuseUnused(r, given)
 	known := append(slices.Sorted(maps.Keys(given)), slices.Sorted(maps.Keys(a.Inputs))...)
 	for name, at := range a.inputUses() {
 		if has(name) || r.full() {
@@ -59,6 +51,25 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 			hint = fmt.Sprintf(" (%q has one)", brief(meant))
 		}
 		r.addNear(at, placeholder.InputPrefix+name+"]]", "input %q has no value%s; pass --input %s=VALUE, or give it a default under inputs:", brief(name), hint, brief(name))
+	}
+}
+
+// refuseUnused keeps a slip in the name of an input from having the run paid for on that input's default.
+func (a *Agent) refuseUnused(r *report, given map[string]string) {
+	has, isGiven := a.hasInput(given), (&Agent{}).hasInput(given)
+	known := slices.AppendSeq(slices.Concat(a.InputNames(), a.GoalInputs), maps.Keys(a.Inputs))
+	onDefault := slices.DeleteFunc(a.InputNames(), func(name string) bool { return isGiven(name) || !has(name) })
+	for name := range byName(given) {
+		if slices.ContainsFunc(known, func(other string) bool { return placeholder.InputCovers(name, other) }) {
+			continue
+		}
+		meant := spelling.Nearest(name, onDefault)
+		if meant == "" && len(onDefault) > 0 && !SeesEveryInput(a) {
+			meant = onDefault[0]
+		}
+		if meant != "" {
+			r.add(place{"inputs"}, "nothing uses the input %q; did you mean %q? If not, list it here", brief(name), brief(meant))
+		}
 	}
 }
 

@@ -395,6 +395,46 @@ func TestAnotherModelStaysOutOfTheBatch(t *testing.T) {
 	f.wantCalls(0)
 }
 
+func TestAModelThatWasScoredIsNotPaidAgain(t *testing.T) {
+	for name, then := range map[string]func(*fixture){
+		"as a batch":       func(f *fixture) { f.same(f.batch(batch.Options{Policy: batch.Rerun}).Done, 10) },
+		"as an evaluation": func(f *fixture) { f.same([]any{f.score(plain).Passed, f.run(plain).Variants[0].Cost}, []any{9, 10.0}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.batch(batch.Options{First: 6})
+			f.run(plain, "big")
+			f.wantCalls(16)
+			f.edit("agent.yaml", "\nmodel: small", "\nmodel: big")
+			then(f)
+			f.wantCalls(0)
+			f.batch(batch.Options{Policy: batch.Fresh})
+			f.wantCalls(10)
+		})
+	}
+}
+
+func TestVariantsShareUnchangedTurns(t *testing.T) {
+	for name, c := range map[string]struct {
+		old, changed string
+		policy       batch.Policy
+		calls        int
+	}{
+		"another critic": {"Judge.", "Judge harshly.", "", 30},
+		"afresh":         {"Judge.", "Judge harshly.", batch.Fresh, 40},
+		"another server": {"127.0.0.1:1", "127.0.0.1:2", "", 40},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "writer: {output", "writer: {validator: critic, output")
+			f.answer = func(c call) (string, error) { return map[string]string{"critic": verdict(true)}[c.preset], nil }
+			f.write("other.yaml", strings.Replace(f.read("agent.yaml"), c.old, c.changed, 1))
+			report := f.run(with(batch.Options{Policy: c.policy}), "agent.yaml", "other.yaml")
+			f.wantCalls(c.calls)
+			f.same([]float64{report.Variants[0].Cost, report.Variants[1].Cost}, []float64{20, 20})
+		})
+	}
+}
+
 func TestAJudgesFailedCallIsNoRejection(t *testing.T) {
 	f := newFixture(t, teamScore, judgedScore)
 	f.answer = func(c call) (string, error) {

@@ -147,6 +147,10 @@ func batchAdvice(r *batch.Report, command string) (lines []string) {
 		lines = append(lines, "Finished by an earlier agent, so that no tool call or verdict was repeated: "+Count(r.Earlier, "row")+
 			". To run such rows with this one, add --rerun.")
 	}
+	if r.Outdated > 0 {
+		lines = append(lines, "Written as an earlier agent left them, being past --first: "+Count(r.Outdated, "row")+
+			". To run them with this one, give --rerun without --first.")
+	}
 	if r.Pinned > 0 {
 		lines = append(lines, "Still on an earlier agent, so that no tool call or verdict is repeated: "+Count(r.Pinned, "paused row")+
 			". To start one anew: "+command+" cancel RUN, then --retry-failed.")
