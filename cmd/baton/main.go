@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -75,7 +76,8 @@ func onSignal() context.Context {
 	}
 	go func() {
 		received := <-signals
-		signal.Stop(signals)
+		// timeout and some supervisors signal both the process and its group, which is one request to stop.
+		time.AfterFunc(100*time.Millisecond, func() { signal.Stop(signals) })
 		cancel(&exitError{code: 128 + int(received.(syscall.Signal))})
 	}()
 	return ctx

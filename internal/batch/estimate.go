@@ -80,6 +80,13 @@ func (s *rowSizes) add(r *row) {
 	}
 }
 
+func (s *rowSizes) total() (bytes int) {
+	for _, ofColumn := range s.bytes {
+		bytes += ofColumn
+	}
+	return bytes
+}
+
 func (s *rowSizes) offer(r rows.Row) {
 	if len(s.sample) == s.rows-1 && s.rows <= maxSample && s.held < sampleBytes {
 		s.sample, s.held = append(s.sample, r), s.held+len(strings.Join(r.Inputs(), ""))

@@ -10,9 +10,10 @@ import (
 // earlier row, and those that wait for a person, who may answer while the batch goes on.
 
 type sharing struct {
-	mutex   sync.Mutex
-	sharers map[string][]row // by the key of each row under way
-	parked  []parkedRow
+	mutex       sync.Mutex
+	sharers     map[string][]row // by the key of each row under way
+	parked      []parkedRow
+	parkedBytes int
 }
 
 type parkedRow struct {
@@ -32,10 +33,18 @@ func (s *sharing) open(key string, dedup bool) {
 	s.sharers[key] = nil
 }
 
-func (s *sharing) park(r row, seq int) {
+// maxParkedBytes bounds the text of the parked rows. Further ones are written as they are, for the next invocation to go on with.
+const maxParkedBytes = 16 << 20
+
+// park reports whether there was room for the row.
+func (s *sharing) park(r row, seq int) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.parked = append(s.parked, parkedRow{r, seq})
+	if s.parkedBytes+r.size() > maxParkedBytes {
+		return false
+	}
+	s.parked, s.parkedBytes = append(s.parked, parkedRow{r, seq}), s.parkedBytes+r.size()
+	return true
 }
 
 // share takes a row to the output with the run of the first like it, once that is no longer under way.

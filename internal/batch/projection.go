@@ -87,6 +87,9 @@ func (j *job) project(ctx context.Context) *Projection {
 		}
 	}
 	bound(option.Text("--concurrency"), s.took.Minutes()*factor, min(j.options.Concurrency, all.rows))
+	if size := all.total() / all.rows; size > roomOfSlot {
+		bound("the length of the rows", s.took.Minutes()*factor, min(max(roomFor(j.options.Concurrency)/size, 1), all.rows))
+	}
 	// Where a model lets fewer calls through than rows were tried at once, the trial's own pace is the most.
 	if most := j.capacity(func(m config.Model) int { return m.Concurrency }); most < j.options.Concurrency {
 		busy := s.took

@@ -22,8 +22,9 @@ type row struct {
 	stored   *journal.Run // nil if it has never been started
 	kept     *outcome     // set when the stored run stands as it is
 	// stands marks a failed run that is not to be tried again.
-	stands bool
-	onDone func() // see journal.RowPlace
+	stands   bool
+	onDone   func() // see journal.RowPlace
+	freeRoom func() // set once the throttle has let it in
 }
 
 func (r *row) inputs() map[string]string {
@@ -40,6 +41,8 @@ func (r *row) size() (bytes int) {
 	}
 	return bytes
 }
+
+func (r *row) isLong() bool { return r.size() > roomOfSlot }
 
 // A chunk is looked up in one query.
 const (

@@ -19,8 +19,8 @@ const (
 	// start. A wrong key then costs a handful of calls, whatever the concurrency.
 	trialRows = 4
 	trialTime = time.Second
-	// roomOfSlot bounds the text of the rows under way. Each is held about five times over: in its inputs, its
-	// record, its prompts and its request.
+	// A row with more text than roomOfSlot is long. The long rows under way share that much room for each slot, since
+	// a text is held about five times over: in its inputs, its record, its prompts and its request.
 	roomOfSlot = 384 << 10
 )
 
@@ -49,12 +49,14 @@ type throttle struct {
 
 func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
 	t := &throttle{running: running, stopRows: stopRows, slots: make(chan struct{}, concurrency)}
-	t.allRoom = max(concurrency, DefaultConcurrency) * roomOfSlot
+	t.allRoom = roomFor(concurrency)
 	t.room = semaphore.NewWeighted(int64(t.allRoom))
 	t.open, t.shut = context.WithCancel(running)
 	t.trial, t.endTrial = context.WithCancel(t.open)
 	return t
 }
+
+func roomFor(concurrency int) int { return max(concurrency, DefaultConcurrency) * roomOfSlot }
 
 // enter waits for a slot and for room, and reports false once the batch pauses. It is for one goroutine, and
 // first calls beforeWaiting.
@@ -78,7 +80,7 @@ func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
 	case <-t.open.Done():
 		return false
 	}
-	if t.room.Acquire(t.open, t.roomOf(r)) != nil {
+	if t.open.Err() != nil || t.takeRoom(t.open, r) != nil {
 		t.freeSlot()
 		return false
 	}
@@ -88,28 +90,42 @@ func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
 // reenter is enter for a row that has been let in before, even if the batch has paused since.
 func (t *throttle) reenter(r *row) {
 	t.slots <- struct{}{}
-	_ = t.room.Acquire(context.Background(), t.roomOf(r)) // only a context makes it fail
+	_ = t.takeRoom(context.Background(), r) // only a context makes it fail
 }
 
-// roomOf lets a row that is larger than all the room run alone.
-func (t *throttle) roomOf(r *row) int64 { return int64(min(r.size(), t.allRoom)) }
+// takeRoom lets a row that is larger than all the room be the only long one.
+func (t *throttle) takeRoom(ctx context.Context, r *row) error {
+	r.freeRoom = func() {}
+	if !r.isLong() {
+		return nil
+	}
+	bytes := int64(min(r.size(), t.allRoom))
+	err := t.room.Acquire(ctx, bytes)
+	if err == nil {
+		r.freeRoom = sync.OnceFunc(func() { t.room.Release(bytes) })
+	}
+	return err
+}
 
-func (t *throttle) freeSlot()       { <-t.slots }
-func (t *throttle) freeRoom(r *row) { t.room.Release(t.roomOf(r)) }
+func (t *throttle) freeSlot() { <-t.slots }
 
 func (t *throttle) leave(r *row) {
 	t.freeSlot()
-	t.freeRoom(r)
+	r.freeRoom()
 }
 
-// firstReplyListener returns a listener for the first reply, or nil when that has come.
-func (t *throttle) firstReplyListener() func(orchestrator.Event) {
-	if t.trial.Err() != nil {
+// listenerFor returns what the throttle needs to hear of a row's run, or nil if that is nothing.
+func (t *throttle) listenerFor(r *row) func(orchestrator.Event) {
+	if t.trial.Err() != nil && !r.isLong() {
 		return nil
 	}
+	freeRoom := r.freeRoom
 	return func(e orchestrator.Event) {
-		if e.Kind == orchestrator.EventReply && e.Spent != nil && !e.Spent.Reused {
+		switch {
+		case e.Kind == orchestrator.EventReply && e.Spent != nil && !e.Spent.Reused:
 			t.endTrial()
+		case e.Kind == orchestrator.EventRetry && freeRoom != nil:
+			freeRoom() // or a row that the provider never takes would hold the others up
 		}
 	}
 }

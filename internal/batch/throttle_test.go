@@ -2,12 +2,14 @@ package batch_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/orchestrator"
@@ -39,11 +41,8 @@ func TestLongRowsRunFewerAtATime(t *testing.T) {
 	for _, c := range []struct{ bytes, concurrency, atOnce int }{{2 << 20, 0, 3}, {2 << 20, 2, 2}, {3 << 20, 32, 4}, {7 << 20, 0, 1}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			f := newFixture(t)
-			f.edit("<<[[input.topic]]>>", "<<long>> [[input.file]]", "max_output_tokens: 10,", "context_tokens: 9000000,")
-			f.must(os.Mkdir(f.path("texts"), 0o700))
-			for n := range 2 * c.atOnce {
-				f.write(fmt.Sprintf("texts/%d.txt", n), fmt.Sprint(n)+strings.Repeat("a", c.bytes-100))
-			}
+			options := f.withLongRows(2*c.atOnce, c.bytes)
+			options.Concurrency = c.concurrency
 			var active atomic.Int64
 			full := make(chan struct{})
 			reached := sync.OnceFunc(func() { close(full) })
@@ -57,9 +56,63 @@ func TestLongRowsRunFewerAtATime(t *testing.T) {
 				<-full
 				return presets.Reply{}, nil
 			}
-			if report := f.run(batch.Options{Rows: f.path("texts"), Concurrency: c.concurrency}); report.Done != 2*c.atOnce {
+			if report := f.run(options); report.Done != 2*c.atOnce {
 				t.Errorf("%d rows are done", report.Done)
 			}
 		})
+	}
+}
+
+func (f *fixture) withLongRows(rows, bytes int) batch.Options {
+	f.edit("<<[[input.topic]]>>", "<<[[input.path]]>> [[input.file]]", "max_output_tokens: 10,", "context_tokens: 9000000,")
+	f.must(os.Mkdir(f.path("texts"), 0o700))
+	for n := range rows {
+		f.write(fmt.Sprint("texts/", n), strings.Repeat("a", bytes-100))
+	}
+	return batch.Options{Rows: f.path("texts")}
+}
+
+func TestALongRowThatIsRetriedHoldsNoOtherUp(t *testing.T) {
+	f := newFixture(t)
+	options, last := f.withLongRows(3, 7<<20), make(chan struct{})
+	f.answer = func(_ context.Context, c call) (presets.Reply, error) {
+		switch c.topic {
+		case "0":
+			c.OnRetry(errors.New("it is down"), time.Second)
+			<-last
+		case "2":
+			close(last)
+		}
+		return presets.Reply{}, nil
+	}
+	f.run(options)
+	f.wantAnswers("0", "1", "2")
+}
+
+func TestLongRowsThatWaitForAPersonAreAllWritten(t *testing.T) {
+	f := newFixture(t)
+	f.edit("max_attempts: 1", "validator: human")
+	if report := f.run(f.withLongRows(4, 7<<20)); report.Paused != 4 || report.Written != 4 || report.Usage.Calls != 4 {
+		t.Errorf("the report is %+v", report)
+	}
+}
+
+func TestLongRowsAreProjectedFewerAtATime(t *testing.T) {
+	f := newFixture(t)
+	options := f.withLongRows(4, 4<<20)
+	options.First = 1
+	if p := f.run(options).Projection; p.Bound != "the length of the rows" {
+		t.Errorf("the projection is %+v", p)
+	}
+}
+
+func TestAnEmptyFileIsNoted(t *testing.T) {
+	f := newFixture(t)
+	options, notes := f.withLongRows(2, 200), ""
+	f.write("texts/1", "")
+	options.OnNote = func(note string) { notes += note }
+	f.run(options)
+	if !strings.Contains(notes, `"file" is empty in 1 of 2 rows`) {
+		t.Errorf("the notes are %q", notes)
 	}
 }

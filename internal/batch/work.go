@@ -125,7 +125,7 @@ func (j *job) pass(ctx context.Context, r *row) (err error) {
 // try returns nil for a row that could not be worked on, and pauses the batch if others would fare alike.
 func (j *job) try(ctx context.Context, t *throttle, r *row) (result *orchestrator.Result, pinned bool) {
 	result, pinned, err := j.attempt(ctx, r, orchestrator.Attendance{
-		Wait: j.options.Wait, Purse: j.purse, OnEvent: t.firstReplyListener(), BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected,
+		Wait: j.options.Wait, Purse: j.purse, OnEvent: t.listenerFor(r), BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected,
 	})
 	if err != nil && ctx.Err() == nil && !errors.Is(err, orchestrator.ErrOwned) {
 		t.halt(fmt.Errorf("row %d: %w", r.position, err))
@@ -152,7 +152,7 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 		j.throttle.freeSlot()
 	})
 	defer leave()
-	defer j.throttle.freeRoom(&r)
+	defer r.freeRoom()
 	r.onDone = leave
 	result, pinned := j.try(ctx, j.throttle, &r)
 	r.onDone = nil
@@ -162,11 +162,8 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 	}
 	held, retry := j.review(ctx, j.throttle, &r, result, began, pinned)
 	leave()
-	if held || mayPark && len(result.Questions) > 0 {
+	if held || mayPark && len(result.Questions) > 0 && j.shared.park(r, result.Seq) {
 		j.meter.parked(&r, result)
-		if !held {
-			j.shared.park(r, result.Seq)
-		}
 		return retry
 	}
 	o, err := j.encode(&r, result)

@@ -121,8 +121,9 @@ func (t *tally) add(row Row) {
 	}
 	t.digest(row.Values)
 	t.count++
+	inputs := row.Inputs()
 	for i, at := range t.needAt {
-		if isBlank(row.Values[at]) {
+		if isBlank(inputs[at]) {
 			t.empty[i].add(row.Line)
 		}
 	}

@@ -3,6 +3,7 @@ package rows
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -97,7 +98,11 @@ func (p *pass) readDocuments(row *Row) error {
 		case err != nil: // it has gone since the check
 			row.documents = append(row.documents, document{at: at, value: attach.Unusable(err).Value})
 		case p.checking:
-			p.files[filepath.Join(d.folder.Dir, path)] = "a document of the rows"
+			whole := filepath.Join(d.folder.Dir, path)
+			p.files[whole] = "a document of the rows"
+			if info, err := os.Stat(whole); err == nil && info.Size() == 0 {
+				row.documents = append(row.documents, document{at: at}) // to be noted as an empty cell is
+			}
 		default:
 			row.documents = append(row.documents, document{at, path, d.valueOf(path)})
 		}
