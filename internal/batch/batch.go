@@ -110,11 +110,10 @@ type Batch struct {
 	format  format
 	meter   meter
 	// The rest is a Part's.
-	redoUpTo    *int64
-	failures    map[string][]journal.Run // by row
-	expand      func(row int) ([]string, error)
-	sharedCap   *sharedCap
-	alsoRelated []string // batches
+	redoUpTo  *int64
+	failures  map[string][]journal.Run // by row
+	expand    func(row int) ([]string, error)
+	sharedCap *sharedCap
 }
 
 // Prepare checks the options and reads every row. It needs no store, and calls nothing.

@@ -211,8 +211,8 @@ func (j *job) keepsSubmitted(h record.History) bool {
 
 // comparison is how a stored agent differs from the job's.
 type comparison struct {
-	same, sharesModel bool
-	changedLimits     map[string]string
+	same, callsAlike bool
+	changedLimits    map[string]string
 }
 
 func (j *job) compareAgent(ctx context.Context, run *journal.Run) (comparison, error) {
@@ -223,7 +223,7 @@ func (j *job) compareAgent(ctx context.Context, run *journal.Run) (comparison, e
 	if err != nil {
 		return comparison{}, err
 	}
-	c := comparison{same: sameAgent(agent, j.agent), sharesModel: shareModel(agent, j.agent), changedLimits: changedLimits(agent.Limits, j.agent.Limits)}
+	c := comparison{same: sameAgent(agent, j.agent), callsAlike: callAlike(agent, j.agent), changedLimits: changedLimits(agent.Limits, j.agent.Limits)}
 	j.agents.Store(run.Agent, c)
 	return c, nil
 }

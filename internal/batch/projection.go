@@ -18,7 +18,7 @@ type Projection struct {
 	From     int                // finished rows
 	Usage    orchestrator.Usage // of all rows
 	Unpriced []string           // models whose calls the cost leaves out
-	Time     time.Duration      // 0 with a Batch API, whose provider decides it
+	Time     time.Duration      // 0 with a Batch API, whose provider decides it, or if no call was made
 	// Bound is the setting that decides the time, such as "Options.Concurrency" or "requests_per_minute".
 	Bound string
 }
@@ -78,6 +78,14 @@ func (j *job) project(ctx context.Context) *Projection {
 	}
 	factor := float64(all.rows) / float64(s.rows)
 	p := &Projection{From: s.rows, Unpriced: config.Unpriced(j.agent), Usage: j.scaled(s, all)}
+	if s.usage.Calls == 0 && s.usage.Reused > 0 { // replies that were all reused say nothing of what new ones take
+		whole, err := j.estimate(all)
+		if err != nil {
+			return nil
+		}
+		p.Usage = orchestrator.Usage{Calls: whole.Calls, InputTokens: whole.InputTokens, OutputTokens: whole.OutputTokens, Cost: whole.Cost}
+		return p
+	}
 	if j.options.BatchAPI {
 		return p
 	}

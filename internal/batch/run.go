@@ -17,20 +17,20 @@ import (
 // job is one invocation of a batch.
 type job struct {
 	*Batch
-	engine      *orchestrator.Engine
-	runner      Runner
-	ledger      *ledger
-	fingerprint string
-	keyed       view     // what the keys of rows cover
-	bare        string   // the fingerprint without the agent's scripts
-	replaces    string   // the digest of the file at Out
-	related     []string // batches whose replies rows may take
-	shared      sharing
-	repeats     map[string]int // how many later rows share the run of a row, by its key
-	rejections  rejections
-	redo        redo
-	storedRows  int  // that had a run at the start, from any source
-	proven      bool // this variant of the agent has done a row
+	engine       *orchestrator.Engine
+	runner       Runner
+	ledger       *ledger
+	fingerprint  string
+	keyed        view     // what the keys of rows cover
+	bare         string   // the fingerprint without the agent's scripts
+	replaces     string   // the digest of the file at Out
+	otherBatches []string // of its agent file
+	shared       sharing
+	repeats      map[string]int // how many later rows share the run of a row, by its key
+	rejections   rejections
+	redo         redo
+	storedRows   int  // that had a run at the start, from any source
+	proven       bool // this variant of the agent has done a row
 	// unpricedLines is set while calls are with a Batch API that were submitted before their model had a price.
 	unpricedLines bool
 	purse         orchestrator.Purse
@@ -171,7 +171,7 @@ func (j *job) claim(ctx context.Context) error {
 	if j.ledger, err = claim(ctx, store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
 		return err
 	}
-	j.related = j.findRelated(all)
+	j.otherBatches = j.otherBatchesOfFile(all)
 	notes := &j.ledger.notes
 	notes.File = j.agent.File
 	if id != home && !slices.Contains(notes.Homes, home) {

@@ -32,7 +32,7 @@ func (a *Agent) hasInput(given map[string]string) func(name string) bool {
 	}
 }
 
-func (a *Agent) requireInputs(r *report, given map[string]string) {
+func (a *Agent) requireInputs(r *report, given, files map[string]string) {
 	if a.Planner != "" && len(a.Tasks) == 0 && strings.TrimSpace(a.Goal) == "" && !r.isUnread(place{"tasks"}) {
 		r.add(place{"goal"}, "missing; write one here, or pass --goal TEXT")
 	}
@@ -40,7 +40,7 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 		return
 	}
 	has := a.hasInput(given)
-	a.refuseUnused(r, given)
+	a.refuseUnused(r, given, files)
 	known := append(slices.Sorted(maps.Keys(given)), slices.Sorted(maps.Keys(a.Inputs))...)
 	for name, at := range a.inputUses() {
 		if has(name) || r.full() {
@@ -54,21 +54,26 @@ func (a *Agent) requireInputs(r *report, given map[string]string) {
 	}
 }
 
-// refuseUnused keeps a slip in the name of an input from having the run paid for on that input's default.
-func (a *Agent) refuseUnused(r *report, given map[string]string) {
+// refuseUnused keeps a slip in the name of an input from having the run paid for on a default, or without its file. Any
+// other input that nothing uses may be a label for the run.
+func (a *Agent) refuseUnused(r *report, given, files map[string]string) {
 	has, isGiven := a.hasInput(given), (&Agent{}).hasInput(given)
 	known := slices.AppendSeq(slices.Concat(a.InputNames(), a.GoalInputs), maps.Keys(a.Inputs))
 	onDefault := slices.DeleteFunc(a.InputNames(), func(name string) bool { return isGiven(name) || !has(name) })
-	for name := range byName(given) {
-		if slices.ContainsFunc(known, func(other string) bool { return placeholder.InputCovers(name, other) }) {
-			continue
-		}
-		meant := spelling.Nearest(name, onDefault)
-		if meant == "" && len(onDefault) > 0 && !SeesEveryInput(a) {
-			meant = onDefault[0]
-		}
-		if meant != "" {
+	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
+		return slices.ContainsFunc(known, func(other string) bool { return placeholder.InputCovers(name, other) })
+	})
+	for _, name := range unused {
+		switch meant := spelling.Nearest(name, onDefault); {
+		case meant != "":
 			r.add(place{"inputs"}, "nothing uses the input %q; did you mean %q? If not, list it here", brief(name), brief(meant))
+		case len(unused) < len(given) || SeesEveryInput(a):
+		case len(onDefault) > 0:
+			r.add(place{"inputs"}, "nothing uses the input %q, so the run would be on the default of %q; correct the name or, if that is meant, list it here",
+				brief(name), brief(onDefault[0]))
+		case files[name] != "":
+			r.add(place{"inputs"}, "nothing uses the input %q, so no model would see that file; write [[input.%s]] in the goal or, if that is meant, list it here",
+				brief(name), brief(name))
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (l Loader) parse(path, text string) (*Agent, error) {
 		(&resolver{report: r, agent: agent}).takeAddresses()
 	}
 	if l.RequireInputs {
-		agent.requireInputs(r, l.Inputs)
+		agent.requireInputs(r, l.Inputs, l.InputFiles)
 	}
 	if l.RequireKeys {
 		agent.requireKeys(r, os.Getenv)

@@ -414,25 +414,23 @@ func TestAModelThatWasScoredIsNotPaidAgain(t *testing.T) {
 	}
 }
 
-func TestVariantsShareUnchangedTurns(t *testing.T) {
-	for name, c := range map[string]struct {
-		old, changed string
-		policy       batch.Policy
-		calls        int
-	}{
-		"another critic": {"Judge.", "Judge harshly.", "", 30},
-		"afresh":         {"Judge.", "Judge harshly.", batch.Fresh, 40},
-		"another server": {"127.0.0.1:1", "127.0.0.1:2", "", 40},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t, "writer: {output", "writer: {validator: critic, output")
-			f.answer = func(c call) (string, error) { return map[string]string{"critic": verdict(true)}[c.preset], nil }
-			f.write("other.yaml", strings.Replace(f.read("agent.yaml"), c.old, c.changed, 1))
-			report := f.run(with(batch.Options{Policy: c.policy}), "agent.yaml", "other.yaml")
-			f.wantCalls(c.calls)
-			f.same([]float64{report.Variants[0].Cost, report.Variants[1].Cost}, []float64{20, 20})
-		})
-	}
+func TestAFailedRowGetsNoSecondTryInTheBatch(t *testing.T) {
+	f := newFixture(t, "writer: {output", "writer: {max_attempts: 1, checks: [{contains: billing}], output")
+	f.run(plain, "big")
+	f.wantCalls(10)
+	f.edit("agent.yaml", "\nmodel: small", "\nmodel: big")
+	report := f.batch(batch.Options{First: 4})
+	f.same([]any{report.Failed, report.Projection.Usage.Calls, report.Projection.Usage.Cost}, []any{1, 10, 10.0})
+	f.wantCalls(0)
+	f.batch(batch.Options{RetryFailed: true})
+	f.wantCalls(1)
+}
+
+func TestVariantsMakeTheirOwnCalls(t *testing.T) {
+	f := newFixture(t, "  big:", "  folded: {<<: *m, fold_system: true}\n  elsewhere: {<<: *m, base_url: \"http://127.0.0.1:2\"}\n  big:")
+	f.write("copy.yaml", f.read("agent.yaml"))
+	f.run(plain, "agent.yaml", "copy.yaml", "folded", "elsewhere")
+	f.wantCalls(40)
 }
 
 func TestAJudgesFailedCallIsNoRejection(t *testing.T) {

@@ -110,7 +110,6 @@ func (j *job) close() {
 // runVariants goes on past a variant that waits for a person or a Batch API, so that all wait at once.
 func (j *job) runVariants(ctx context.Context) error {
 	waiting := map[string]bool{} // by batch, which has room for one variant's unfinished rows
-	ids := make([]string, len(j.variants))
 	for i, v := range j.variants {
 		id, err := v.batch.ID(ctx, j.engine)
 		if err != nil {
@@ -118,8 +117,6 @@ func (j *job) runVariants(ctx context.Context) error {
 		} else if waiting[id] {
 			continue
 		}
-		ids[i] = id
-		v.batch.RelateTo(ids[:i])
 		v.costOfReused = func(result *orchestrator.Result) (float64, float64, error) {
 			return j.engine.Internal().CostOfReused(context.WithoutCancel(ctx), result)
 		}
