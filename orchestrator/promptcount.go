@@ -19,7 +19,7 @@ import (
 func checkPromptCount(input *record.Input, model config.Model, request presets.Request, usage *presets.Usage) {
 	const leastMissing, leastBytesPerToken = 256, 4
 	// The makers' own hosts refuse what is too long, and a program's own model may count as it likes.
-	mayCut := model.Provider == config.Ollama || model.Provider == config.LlamaCpp || model.BaseURL != ""
+	mayCut := config.IsLocal(model) || model.BaseURL != ""
 	switch {
 	case !mayCut || usage == nil || usage.Input == 0 || usage.CacheRead+usage.CacheWrite > 0:
 		return

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -199,9 +198,8 @@ func overlay(under, over map[string]string) map[string]string {
 
 // CheckCap refuses Options whose cap is no amount, or that change it in more than one way.
 func CheckCap(o Options) error {
-	isAmount := func(cost float64) bool { return cost >= 0 && !math.IsInf(cost, 1) }
 	switch {
-	case !isAmount(o.MaxCost) || !isAmount(o.MoreCost):
+	case !config.IsAmount(o.MaxCost) || !config.IsAmount(o.MoreCost):
 		return option.Errorf("--max-cost must be a number that is not negative, or none for no cap")
 	case o.MaxCost > 0 && o.MoreCost > 0 || o.LiftCap && o.MaxCost+o.MoreCost > 0: // the command line cannot give these
 		return errors.New("set only one of Options.MaxCost, MoreCost and LiftCap")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -19,14 +20,21 @@ func (l *ledger) isOfFile(home string) bool {
 	return l.isAt(home) || isPart(l.stored.ID) || slices.ContainsFunc(l.notes.Homes, isPart)
 }
 
-func (j *job) otherBatchesOfFile(all []*ledger) (ids []string) {
+// otherBatchesOfFile lists those in which this agent has a run, so that no row looks in the others.
+func (j *job) otherBatchesOfFile(ctx context.Context, all []*ledger, own string) (ids []string, err error) {
 	home := homeOf(j.agent, j.engine.Path())
 	for _, l := range all {
-		if l.stored.ID != j.ledger.stored.ID && !j.part().Shared && l.isOfFile(home) {
+		if l.stored.ID == own || j.part().Shared || !l.isOfFile(home) {
+			continue
+		}
+		runs, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID, Fingerprint: j.fingerprint}, 1)
+		if err != nil {
+			return nil, err
+		} else if len(runs) > 0 {
 			ids = append(ids, l.stored.ID)
 		}
 	}
-	return ids
+	return ids, nil
 }
 
 // runToReuse returns the run whose unchanged replies a row is to take, or nothing if it is to run anew.

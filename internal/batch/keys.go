@@ -121,7 +121,7 @@ type placed struct {
 // Format 1 keyed every column, and its fingerprints covered less.
 func (j *job) rekey(ctx context.Context) error {
 	notes := &j.ledger.notes
-	if err := j.endTrial(ctx); err != nil || notes.View == j.keyed.digest() {
+	if err := j.widen(ctx); err != nil || notes.View == j.keyed.digest() {
 		return err
 	}
 	all, err := j.readPlaces(ctx)
@@ -139,9 +139,9 @@ func (j *job) rekey(ctx context.Context) error {
 	return nil
 }
 
-// endTrial makes keys cover what the agent of any current run saw too. Rows that an earlier agent told apart
+// widen makes keys cover what the agent of any current run saw too. Rows that an earlier agent told apart
 // must not get each other's results.
-func (j *job) endTrial(ctx context.Context) error {
+func (j *job) widen(ctx context.Context) error {
 	j.keyed = j.view
 	if notes := j.ledger.notes; notes.Fingerprint == j.fingerprint && notes.View == j.view.digest() {
 		return nil

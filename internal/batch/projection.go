@@ -136,6 +136,6 @@ func (j *job) capacity(limit func(config.Model) int) (sum int) {
 func (j *job) callsLocalServer() bool {
 	return slices.ContainsFunc(config.ModelsInUse(j.agent), func(name string) bool {
 		m := j.agent.Models[name]
-		return m.Concurrency == 0 && (m.Provider == config.Ollama || m.Provider == config.LlamaCpp)
+		return m.Concurrency == 0 && config.IsLocal(m)
 	})
 }

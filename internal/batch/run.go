@@ -164,6 +164,9 @@ func (j *job) claim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if j.otherBatches, err = j.otherBatchesOfFile(ctx, all, id); err != nil {
+		return err
+	}
 	name := j.agent.Name
 	if j.part().Model != "" && strings.Contains(id, partMark) {
 		name += " on " + j.part().Model
@@ -171,7 +174,6 @@ func (j *job) claim(ctx context.Context) error {
 	if j.ledger, err = claim(ctx, store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
 		return err
 	}
-	j.otherBatches = j.otherBatchesOfFile(all)
 	notes := &j.ledger.notes
 	notes.File = j.agent.File
 	if id != home && !slices.Contains(notes.Homes, home) {

@@ -64,7 +64,7 @@ func (r *resolver) limits() {
 	if l.Tasks > maxTasks {
 		r.add(at.to("tasks"), tooManyTasks)
 	}
-	if !isAmount(l.Cost) {
+	if !IsAmount(l.Cost) {
 		r.add(at.to("cost"), "this is negative or not a number; raise it, or leave it unset")
 	}
 	if l.Cost > 0 {

@@ -117,7 +117,7 @@ func (r *resolver) checkModel(at place, m Model) {
 	}
 	if m.Price != nil {
 		read, write := m.Price.cachePrices()
-		if !isAmount(m.Price.Input) || !isAmount(m.Price.Output) || !isAmount(read) || !isAmount(write) {
+		if !IsAmount(m.Price.Input) || !IsAmount(m.Price.Output) || !IsAmount(read) || !IsAmount(write) {
 			r.add(at.to("price"), "a price is negative or not a number; give the cost of a million tokens")
 		}
 	}
@@ -228,6 +228,9 @@ func CostOf(m Model, u presets.Usage) float64 {
 
 // ReferenceOf is the model as PROVIDER/MODEL.
 func ReferenceOf(m Model) string { return m.Provider + "/" + m.Model }
+
+// IsLocal reports a model of a server that people run themselves.
+func IsLocal(m Model) bool { return m.Provider == Ollama || m.Provider == LlamaCpp }
 
 // OutputLimit is the most tokens that a reply may take, or 0 if the server decides. Anthropic's API demands
 // a limit, and counts thinking against it.

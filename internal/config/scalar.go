@@ -69,13 +69,14 @@ func parseCount(text string, least int) (int, error) {
 
 func parseAmount(text string) (float64, error) {
 	number, err := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64)
-	if err != nil || !isAmount(number) {
+	if err != nil || !IsAmount(number) {
 		return 0, errors.New("write a number that is not negative, such as 2 or 0.25")
 	}
 	return number, nil
 }
 
-func isAmount(number float64) bool { return number >= 0 && !math.IsInf(number, 0) }
+// IsAmount reports a number that is finite and not negative.
+func IsAmount(number float64) bool { return number >= 0 && !math.IsInf(number, 0) }
 
 // typedScalar returns a scalar that is a null, a flag or a decimal number.
 func typedScalar(n *yaml.Node) (any, bool) {
@@ -92,7 +93,7 @@ func typedScalar(n *yaml.Node) (any, bool) {
 		if whole, err := strconv.Atoi(text); err == nil {
 			return whole, true
 		}
-		if number, err := strconv.ParseFloat(text, 64); err == nil && isAmount(math.Abs(number)) {
+		if number, err := strconv.ParseFloat(text, 64); err == nil && IsAmount(math.Abs(number)) {
 			return number, true
 		}
 	}

@@ -111,7 +111,7 @@ func (r *resolver) scores() {
 		default:
 			r.add(at, "this holds more than one test; make each a score of its own")
 		}
-		if !isAmount(s.Min) || s.Min > 1 {
+		if !IsAmount(s.Min) || s.Min > 1 {
 			r.add(at.to("min"), "this is a share of the rows; write it from 0 to 1, as in 0.9")
 		}
 		if strings.EqualFold(s.Judge, Human) {

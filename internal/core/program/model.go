@@ -29,7 +29,7 @@ func compileModel(name string, m config.Model) *Model {
 	}
 	takesSchema := m.StructuredOutput == nil || *m.StructuredOutput
 	compiled.SchemaFirst, compiled.Grammar = m.Provider == config.Ollama && takesSchema, m.Provider == config.LlamaCpp
-	compiled.Local = takesSchema && (m.Provider == config.Ollama || m.Provider == config.LlamaCpp)
+	compiled.Local = takesSchema && config.IsLocal(m)
 	return compiled
 }
 
