@@ -42,13 +42,13 @@ func (s *State) answerOf(finish parser.Command) (string, *fault) {
 
 // checkAnswerText holds an answer to its shape and to the text checks ahead of any other, so that a faulty one
 // is corrected before the rest of its reply is applied. It returns the stage that comes next.
-func (s *State) checkAnswerText(j *job, answer string) (conformed string, stage int, f *fault) {
-	standard := &s.AnswerStandard
-	conformed, err := s.conform(standard.Shape, answer)
+func (j *job) checkAnswerText(answer string) (conformed string, stage int, f *fault) {
+	standard := &j.run.AnswerStandard
+	conformed, err := j.run.conform(standard.Shape, answer)
 	if err != nil {
 		return "", 0, misfit(parser.Command{Verb: parser.Finish}, "the answer will not do: ", err)
 	}
-	if stage, err = standard.Test(conformed, 0, s.scene.Values(&j.author.Conversation)); err != nil {
+	if stage, err = standard.Test(conformed, 0, j.run.scene.Values(&j.author.Conversation)); err != nil {
 		return "", 0, textCheckFault(standard.Checks[stage], err)
 	}
 	return conformed, stage, nil
@@ -61,57 +61,57 @@ func textCheckFault(check config.Check, err error) *fault {
 }
 
 // outdated reports an answer that was written before someone else changed the plan.
-func (s *State) outdated(j *job) bool {
-	return j.stale && (j.author.Seat == record.Planner || s.Board.Counts().Open > 0)
+func (j *job) outdated() bool {
+	return j.stale && (j.author.Seat == record.Planner || j.run.Board.Counts().Open > 0)
 }
 
 // propose puts an answer up for review.
-func (s *State) propose(j *job, answer string) *fault {
-	if s.outdated(j) {
-		s.planAfresh()
+func (j *job) propose(answer string) *fault {
+	if j.outdated() {
+		j.run.planAfresh()
 		return nil
 	}
-	answer, stage, f := s.checkAnswerText(j, answer)
+	answer, stage, f := j.checkAnswerText(answer)
 	switch {
 	case f != nil:
-	case stage == s.AnswerStandard.Stages() && !s.files.unmerged:
-		s.conclude(answer)
+	case stage == j.run.AnswerStandard.Stages() && !j.run.files.unmerged:
+		j.run.conclude(answer)
 	default:
-		s.emit(record.Event{Kind: record.Proposed, Text: answer})
-		s.review(j, stage)
+		j.emit(record.Event{Kind: record.Proposed, Text: answer})
+		j.review(stage)
 	}
 	return f
 }
 
 // rejectAnswer hands the feedback to the answer's author, who may do more work or answer again.
-func (s *State) rejectAnswer(j *job, feedback string) {
-	s.emit(record.Event{Kind: record.Rejected, Text: feedback})
-	if attempts := len(s.results.rejections[0]); attempts >= s.AnswerStandard.MaxAttempts {
-		s.end(runtype.Failed, &runtype.Stop{
+func (j *job) rejectAnswer(feedback string) {
+	j.emit(record.Event{Kind: record.Rejected, Text: feedback})
+	if attempts := len(j.run.results.rejections[0]); attempts >= j.run.AnswerStandard.MaxAttempts {
+		j.run.end(runtype.Failed, &runtype.Stop{
 			Kind: runtype.StopAnswer, Limit: runtype.LimitAttempts, Group: "the answer was rejected: " + record.Gist(feedback),
 			Detail: fmt.Sprintf("the answer was rejected %d times, the last with: %s", attempts, text.Shorten(feedback, 4000)),
 		})
 		return
 	}
 	c := &j.author.Conversation
-	s.callAgain(j, record.Event{Kind: record.Told, Keyed: "rejected " + feedback, Text: "Your answer was rejected:\n<feedback>\n" + feedback +
-		"\n</feedback>\nDo more work if it needs that, or answer again.\n" + s.scene.HowToReply(c, c.Form(), s.legal(j), "")})
+	j.callAgain(record.Event{Kind: record.Told, Keyed: "rejected " + feedback, Text: "Your answer was rejected:\n<feedback>\n" + feedback +
+		"\n</feedback>\nDo more work if it needs that, or answer again.\n" + j.run.scene.HowToReply(c, c.Form(), j.legal(), "")})
 }
 
 // soloAnswers takes a solo agent's reply without tool calls.
-func (s *State) soloAnswers(j *job, answer string) *fault {
-	switch open := s.Board.Counts().Open; {
+func (j *job) soloAnswers(answer string) *fault {
+	switch open := j.run.Board.Counts().Open; {
 	case open == 0:
-		return s.propose(j, answer)
+		return j.propose(answer)
 	case !j.author.reminded:
-		s.tellUser(j, record.Remarked, answer)
-		s.callAgain(j, record.Event{Kind: record.Reminded, Text: "These steps are still open:\n" + s.Board.ActiveList() +
+		j.tellUser(record.Remarked, answer)
+		j.callAgain(record.Event{Kind: record.Reminded, Text: "These steps are still open:\n" + j.run.Board.ActiveList() +
 			"\nDo them and update the plan, or say what is left and why."})
 	default:
 		name := j.author.Preset.Name
-		s.tellUser(j, record.Answered, answer)
-		s.emit(record.Event{Kind: record.RoundEnded})
-		s.pause(&runtype.Stop{
+		j.tellUser(record.Answered, answer)
+		j.emit(record.Event{Kind: record.RoundEnded})
+		j.run.pause(&runtype.Stop{
 			Kind: runtype.StopOpenSteps, Detail: fmt.Sprintf("%q stopped with %d of its steps open", name, open),
 			Group: fmt.Sprintf("%q stopped with steps open", name),
 		})
@@ -121,10 +121,10 @@ func (s *State) soloAnswers(j *job, answer string) *fault {
 
 // tellUser passes on a reply that came with work still open. It has had no review, so an agent whose
 // answers need one keeps it back.
-func (s *State) tellUser(j *job, as record.EventKind, reply string) {
-	if s.AnswerStandard.LeftToPerson() || s.AsFormat1 {
-		s.emit(record.Event{Kind: as, Text: reply})
+func (j *job) tellUser(as record.EventKind, reply string) {
+	if j.run.AnswerStandard.LeftToPerson() || j.run.AsFormat1 {
+		j.emit(record.Event{Kind: as, Text: reply})
 		return
 	}
-	s.note(j, runtype.NoteLeftOut, "A reply that %s gave with work still open is not shown, as only an answer is checked and reviewed. It is among the run's turns.", describeSpeaker(j))
+	j.note(runtype.NoteLeftOut, "A reply that %s gave with work still open is not shown, as only an answer is checked and reviewed. It is among the run's turns.", j.describeSpeaker())
 }

@@ -103,11 +103,12 @@ func (s *State) applyChange(c tasks.Change, blame *runtype.Stop) error {
 	case parent != 0 && (c.Op == tasks.Complete || c.Op == tasks.Create): // its list stands for it
 		delete(s.results.rejections, c.ID)
 	case c.Op == tasks.Complete:
-		if l != nil {
-			j = &job{covers: l.covers}
-		}
 		s.goal.ended, s.goal.progressed, s.goal.lastDone = append(s.goal.ended, c.ID), true, c.ID
-		s.results.completed(c.ID, j)
+		if l != nil {
+			s.results.completed(c.ID, l.covers)
+		} else if j != nil { // a solo agent's step has no result
+			s.results.completed(c.ID, j.covers)
+		}
 	case c.Op == tasks.Fail:
 		s.goal.ended, s.goal.progressed = append(s.goal.ended, c.ID), true
 		if s.goal.failures == nil {
@@ -149,7 +150,7 @@ func (s *State) startOrEndJob(t *tasks.Task, working bool) {
 		return
 	}
 	if working {
-		j := &job{task: t.ID, kind: taskJob}
+		j := &job{run: s, task: t.ID, kind: taskJob}
 		j.required, j.covers = s.requiredBy(t)
 		s.jobs[t.ID] = j
 	} else {
@@ -166,7 +167,7 @@ func (s *State) applyToJob(e record.Event) (Call, error) {
 	ofNobody := e.Call == record.PlanCall || e.Call == record.MergeCall
 	if e.Task == 0 && (e.Kind == record.Briefed && e.Seat != record.Validator || ofNobody && s.jobs[0] == nil) {
 		s.endJob(0)
-		s.jobs[0] = &job{kind: roundJob, nextID: s.Board.NextID()}
+		s.jobs[0] = &job{run: s, kind: roundJob, nextID: s.Board.NextID()}
 	}
 	j := s.jobs[e.Task]
 	needsSpeaker := e.Kind != record.Briefed && e.Kind != record.Continued && !ofNobody
@@ -175,17 +176,17 @@ func (s *State) applyToJob(e record.Event) (Call, error) {
 	}
 	switch e.Kind {
 	case record.Briefed:
-		if err := s.applyBriefed(j, e); err != nil {
+		if err := j.applyBriefed(e); err != nil {
 			return Call{}, err
 		}
 	case record.Called:
-		s.applyCalled(j, e)
+		j.applyCalled(e)
 	case record.Returned:
-		return s.applyReturned(j, e), nil
+		return j.applyReturned(e), nil
 	case record.Told, record.Corrected, record.Reminded:
-		s.applyMessage(j, e)
+		j.applyMessage(e)
 	case record.Continued:
-		if err := s.applyContinued(j, e); err != nil {
+		if err := j.applyContinued(e); err != nil {
 			return Call{}, err
 		}
 	case record.Carried:
@@ -195,18 +196,18 @@ func (s *State) applyToJob(e record.Event) (Call, error) {
 		s.carried[j.task] = j
 		return Call{}, nil
 	case record.Cleared, record.Trimmed, record.Summarizing, record.Forgot:
-		s.applyCompaction(j, e)
+		j.applyCompaction(e)
 		return Call{}, nil
 	case record.Overflowed, record.Summarized:
-		s.applyCompaction(j, e)
+		j.applyCompaction(e)
 	case record.Stalled:
-		s.stall(j, cmp.Or(e.Stop, &runtype.Stop{Kind: runtype.StopPerson}))
+		j.stallFor(cmp.Or(e.Stop, &runtype.Stop{Kind: runtype.StopPerson}))
 	case record.Proposed:
 		j.kind, j.draft = answerJob, e.Text
 		return Call{}, nil
 	case record.Rejected:
 		s.results.rejected(j, e.Text)
-		s.await(j, "")
+		j.await("")
 		j.reviewer = nil
 		return Call{}, nil
 	default:
@@ -215,24 +216,24 @@ func (s *State) applyToJob(e record.Event) (Call, error) {
 	if s.root().Observe == nil {
 		return Call{}, nil
 	}
-	return s.callOf(j), nil
+	return j.callOf(), nil
 }
 
-func (s *State) applyCalled(j *job, e record.Event) {
+func (j *job) applyCalled(e record.Event) {
 	switch e.Call {
 	case record.CheckCall, record.ResultCall, record.PlanCall, record.DiffCall, record.MergeCall:
 		j.stage, j.reviewer = e.Stage, nil
 	case record.AskCall:
 		j.question = e.Text
 	}
-	s.await(j, e.Call)
+	j.await(e.Call)
 }
 
 // applyMessage tells a preset something, and calls it again.
-func (s *State) applyMessage(j *job, e record.Event) {
+func (j *job) applyMessage(e record.Event) {
 	if j.call.kind == record.AskCall {
-		s.scene.Clarifications = append(s.scene.Clarifications, runtype.Clarification{Task: j.task, Question: j.question, Answer: e.Keyed})
-		s.lastExchange().Clarifications = s.scene.Clarifications
+		j.run.scene.Clarifications = append(j.run.scene.Clarifications, runtype.Clarification{Task: j.task, Question: j.question, Answer: e.Keyed})
+		j.run.lastExchange().Clarifications = j.run.scene.Clarifications
 	}
 	c := j.speaker()
 	if j.kind == answerJob && c == j.author {
@@ -247,6 +248,6 @@ func (s *State) applyMessage(j *job, e record.Event) {
 		c.countQuery(e)
 	}
 	c.reminded = c.reminded || e.Kind == record.Reminded
-	s.scene.Tell(&c.Conversation, e)
-	s.await(j, record.ModelCall)
+	j.run.scene.Tell(&c.Conversation, e)
+	j.await(record.ModelCall)
 }

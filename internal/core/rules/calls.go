@@ -1,9 +1,6 @@
 package rules
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/core/text"
@@ -64,14 +61,13 @@ type callLog struct {
 }
 
 type jobCall struct {
-	run    *State
 	job    *job
 	serial int
 }
 
 // countCall keeps the counts of a run, and of each that it is a child of.
-func (s *State) countCall(j *job, delta int) {
-	for at := s; at != nil; at = at.parent {
+func (j *job) countCall(delta int) {
+	for at := j.run; at != nil; at = at.parent {
 		switch l := &at.calls; {
 		case j.call.Submitted:
 			l.submitted += delta
@@ -79,7 +75,7 @@ func (s *State) countCall(j *job, delta int) {
 			return
 		case j.call.kind == record.StalledCall:
 			l.stalls, l.questions = l.stalls+delta, l.questions+delta
-		case j.kind == taskJob && at == s:
+		case j.kind == taskJob && at == j.run:
 			l.freeSlots, l.questions = l.freeSlots+delta, l.questions+delta
 		default:
 			l.questions += delta
@@ -88,9 +84,9 @@ func (s *State) countCall(j *job, delta int) {
 }
 
 // await makes a new call of that kind the one that a job waits for. An empty kind clears it.
-func (s *State) await(j *job, kind record.CallKind) {
-	log := &s.calls
-	s.countCall(j, -1)
+func (j *job) await(kind record.CallKind) {
+	log := &j.run.calls
+	j.countCall(-1)
 	if j.child != nil {
 		j.endChild()
 	}
@@ -98,7 +94,7 @@ func (s *State) await(j *job, kind record.CallKind) {
 	if kind == "" {
 		return
 	}
-	s.countCall(j, +1)
+	j.countCall(+1)
 	if kind == record.ModelCall {
 		if log.byPreset == nil {
 			log.byPreset = map[string]int{}
@@ -107,41 +103,37 @@ func (s *State) await(j *job, kind record.CallKind) {
 		j.call.ordinal = log.byPreset[preset]
 		log.byPreset[preset]++
 	}
-	root := s.root()
+	root := j.run.root()
 	root.calls.serial++
 	j.call.serial = root.calls.serial
-	s.issue(j)
+	j.issue()
 }
 
 // issue has Next hand a job's call out.
-func (s *State) issue(j *job) {
-	root := s.root()
-	j.call.mayHaveRun, root.calls.fresh = root.Status == runtype.Running, append(root.calls.fresh, jobCall{s, j, j.call.serial})
+func (j *job) issue() {
+	root := j.run.root()
+	j.call.mayHaveRun, root.calls.fresh = root.Status == runtype.Running, append(root.calls.fresh, jobCall{j, j.call.serial})
 }
 
-// stall turns a validator's last call into a question. The run pauses for it, so it is not handed out.
-func (s *State) stall(j *job, why *runtype.Stop) {
-	s.await(j, "")
+// stallFor turns a validator's last call into a question. The run pauses for it, so it is not handed out.
+func (j *job) stallFor(why *runtype.Stop) {
+	j.await("")
 	j.call.kind, j.stall = record.StalledCall, why
-	s.countCall(j, +1)
-}
-
-func (s *State) jobsInOrder() []*job {
-	return slices.SortedFunc(maps.Values(s.jobs), func(a, b *job) int { return a.task - b.task })
+	j.countCall(+1)
 }
 
 // reissueCalls hands the outstanding calls out again: whoever ran the run before is gone, and so are
 // the calls that they were making.
 func (s *State) reissueCalls() {
 	s.calls.fresh = s.calls.fresh[:0]
-	for in, j := range s.allJobs() {
-		in.issue(j)
+	for j := range s.allJobs() {
+		j.issue()
 	}
 }
 
-func (s *State) callOf(j *job) Call {
-	c := Call{Kind: j.call.kind, Serial: j.call.serial, Agent: s.Agent, Deferral: j.call.Deferral, Ordinal: j.call.ordinal, Seat: record.Planner}
-	c.Task, c.Within = s.outerName(j.task)
+func (j *job) callOf() Call {
+	c := Call{Kind: j.call.kind, Serial: j.call.serial, Agent: j.run.Agent, Deferral: j.call.Deferral, Ordinal: j.call.ordinal, Seat: record.Planner}
+	c.Task, c.Within = j.run.outerName(j.task)
 	if speaker := j.speaker(); speaker != nil {
 		c.Seat, c.Preset, c.Model, c.Summary = speaker.Seat, speaker.Preset.Name, speaker.Model.Name, speaker.Summarizing
 		if (c.Kind == record.ToolCall || c.Kind == record.ShellCall) && len(speaker.Pending) > 0 {
@@ -149,7 +141,7 @@ func (s *State) callOf(j *job) Call {
 		}
 	}
 	if c.Kind == record.CheckCall {
-		if list := s.standard(j).Checks; j.stage < len(list) {
+		if list := j.standard().Checks; j.stage < len(list) {
 			c.Check = &list[j.stage]
 		}
 	}
@@ -163,7 +155,7 @@ func (s *State) Next() []Call {
 	for _, fresh := range s.calls.fresh {
 		c := fresh.job.call
 		if c.serial == fresh.serial && c.kind != "" && !c.Submitted && c.kind != record.StalledCall && c.kind != record.ChildCall && s.Status == runtype.Running {
-			calls = append(calls, fresh.run.callOf(fresh.job))
+			calls = append(calls, fresh.job.callOf())
 		}
 	}
 	s.calls.fresh = s.calls.fresh[:0]
@@ -172,8 +164,8 @@ func (s *State) Next() []Call {
 
 // CallFor returns the call that a task, or for 0 the planner's job, waits for. Within is as in a Call.
 func (s *State) CallFor(task int, within string) (Call, bool) {
-	if in, j := s.jobOf(Call{Task: task, Within: within}); j != nil && j.call.kind != "" && !s.Status.Over() {
-		return in.callOf(j), true
+	if j := s.jobOf(Call{Task: task, Within: within}); j != nil && j.call.kind != "" && !s.Status.Over() {
+		return j.callOf(), true
 	}
 	return Call{}, false
 }
@@ -185,9 +177,9 @@ func (s *State) CallNumbered(task, serial int) (Call, bool) {
 		c, ok := s.CallFor(task, "")
 		return c, ok && c.Serial == serial
 	}
-	for in, j := range j.child.allJobs() {
+	for j := range j.child.allJobs() {
 		if j.call.serial == serial && j.call.kind != "" {
-			return in.callOf(j), true
+			return j.callOf(), true
 		}
 	}
 	return Call{}, false
@@ -195,16 +187,16 @@ func (s *State) CallNumbered(task, serial int) (Call, bool) {
 
 // Awaits reports whether the run still waits for a call. An edit may have made it pointless.
 func (s *State) Awaits(c Call) bool {
-	_, j := s.jobOf(c)
+	j := s.jobOf(c)
 	return j != nil && j.call.kind == c.Kind && j.call.serial == c.Serial && !s.Status.Over()
 }
 
 // Outstanding lists every call that the run waits for, by task.
 func (s *State) Outstanding() []Call {
 	var calls []Call
-	for in, j := range s.allJobs() {
+	for j := range s.allJobs() {
 		if j.call.kind != "" && !s.Status.Over() {
-			calls = append(calls, in.callOf(j))
+			calls = append(calls, j.callOf())
 		}
 	}
 	return calls
@@ -220,8 +212,7 @@ func (s *State) Questions() int {
 
 // MayHaveRun reports whether an earlier owner of the run may have made an outstanding call.
 func (s *State) MayHaveRun(c Call) bool {
-	_, j := s.jobOf(c)
-	return j.call.mayHaveRun
+	return s.jobOf(c).call.mayHaveRun
 }
 
 // TitleOf names the task that a call is for and, in a child run, that run's own.
@@ -237,13 +228,12 @@ func (s *State) TitleOf(c Call) (title string) {
 
 // InputsOf returns the inputs of the run, or child run, that an outstanding call is for.
 func (s *State) InputsOf(c Call) map[string]string {
-	in, _ := s.jobOf(c)
-	return in.Inputs()
+	return s.jobOf(c).run.Inputs()
 }
 
 // Subject is the text that a command, a check or a person is given for an outstanding call.
 func (s *State) Subject(c Call) string {
-	in, j := s.jobOf(c)
+	j := s.jobOf(c)
 	switch {
 	case c.Kind == record.ShellCall:
 		return shellCommand(c.Tool)
@@ -252,6 +242,6 @@ func (s *State) Subject(c Call) string {
 	case c.Kind == record.CommandCall && c.Seat == record.Role:
 		return text.Paragraphs(j.author.System(), j.author.Opening())
 	default:
-		return in.product(j)
+		return j.product()
 	}
 }

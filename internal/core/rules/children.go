@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,22 +60,22 @@ func (s *State) findChild(task int, within string) (*State, int) {
 	return s, task
 }
 
-// jobOf returns the job that a call is for, or nil, and its run.
-func (s *State) jobOf(c Call) (*State, *job) {
+// jobOf returns the job that a call is for, or nil.
+func (s *State) jobOf(c Call) *job {
 	if in, task := s.findChild(c.Task, c.Within); in != nil {
-		return in, in.jobs[task]
+		return in.jobs[task]
 	}
-	return nil, nil
+	return nil
 }
 
 // allJobs yields, in order, the jobs that make calls: its own, and those of children in the place of theirs.
-func (s *State) allJobs() iter.Seq2[*State, *job] {
-	return func(yield func(*State, *job) bool) { s.yieldJobs(yield) }
+func (s *State) allJobs() iter.Seq[*job] {
+	return func(yield func(*job) bool) { s.yieldJobs(yield) }
 }
 
-func (s *State) yieldJobs(yield func(*State, *job) bool) bool {
-	for _, j := range s.jobsInOrder() {
-		if j.child == nil && !yield(s, j) || j.child != nil && !j.child.yieldJobs(yield) {
+func (s *State) yieldJobs(yield func(*job) bool) bool {
+	for _, j := range slices.SortedFunc(maps.Values(s.jobs), func(a, b *job) int { return a.task - b.task }) {
+		if j.child == nil && !yield(j) || j.child != nil && !j.child.yieldJobs(yield) {
 			return false
 		}
 	}
@@ -93,22 +94,22 @@ func (s *State) onlyGetsInputs(task int) bool {
 }
 
 // newChild follows the brief of a job whose preset is an agent.
-func (s *State) newChild(j *job) error {
-	child, t := New(j.author.Preset.Child), s.Board.Get(j.task)
-	child.lineage, child.SkipPrompts = lineage{parent: s, task: j.task, path: s.pathTo(j.task)}, s.SkipPrompts
-	s.await(j, record.ChildCall)
+func (j *job) newChild() error {
+	child, t := New(j.author.Preset.Child), j.onBoard()
+	child.lineage, child.SkipPrompts = lineage{parent: j.run, task: j.task, path: j.run.pathTo(j.task)}, j.run.SkipPrompts
+	j.await(record.ChildCall)
 	j.child = child
-	return child.takeOwn(record.Input{Kind: record.Started, At: s.input.At, Start: &record.Start{Run: s.Start.Run, Inputs: t.Inputs, HouseRules: s.Start.HouseRules}})
+	return child.takeOwn(record.Input{Kind: record.Started, At: j.run.input.At, Start: &record.Start{Run: j.run.Start.Run, Inputs: t.Inputs, HouseRules: j.run.Start.HouseRules}})
 }
 
-func (s *State) startChild(j *job) {
+func (j *job) startChild() {
 	if missing := j.child.Missing(j.child.Start.Inputs, false); len(missing) > 0 {
 		reason := fmt.Sprintf("its agent needs a value for the input %s, which only the with of a fixed task can give", strings.Join(missing, ", "))
-		s.failForGood(j.task, reason, "no input", &runtype.Stop{})
+		j.run.failForGood(j.task, reason, "no input", &runtype.Stop{})
 		return
 	}
 	j.child.start(j.child.Start)
-	s.followChild(j.child)
+	j.run.followChild(j.child)
 }
 
 // endChild drops whatever the child of a job still waits for.
@@ -171,10 +172,10 @@ func (s *State) followChild(child *State) {
 	child.schedule()
 	switch stop := cmp.Or(child.Stop(), child.ownBudget()); {
 	case child.Status == runtype.Done:
-		s.onExit(j, record.Input{Text: child.Answer})
+		j.onExit(record.Input{Text: child.Answer})
 	case stop != nil:
 		if child.Status == runtype.Failed && slices.ContainsFunc(child.failedTasks(false), (*tasks.Task).Retriable) {
-			s.emit(record.Event{Kind: record.Carried, Task: j.task})
+			j.emit(record.Event{Kind: record.Carried})
 		}
 		s.failForGood(j.task, "its agent did not finish: "+stop.Detail, "its agent failed", &runtype.Stop{Fault: stop.Fault, Limit: stop.Limit, Group: stop.Group})
 	}
@@ -192,15 +193,15 @@ func (s *State) parallelTasks() int {
 }
 
 // goOnWithChild has a child that failed for some of its tasks try those again, and keep the others.
-func (s *State) goOnWithChild(j *job, guidance string) {
-	s.emit(record.Event{Kind: record.Continued, Task: j.task})
+func (j *job) goOnWithChild(guidance string) {
+	j.emit(record.Event{Kind: record.Continued})
 	child := j.child
 	for _, t := range child.failedTasks(false) {
 		_ = child.editBoard(tasks.User, func(d *tasks.Draft) error { return d.Retry(t.ID, "", guidance) }) // one that its planner gave up stays so
 	}
 	child.emit(record.Event{Kind: record.Answered})
 	child.setStatus(runtype.Running, nil)
-	s.followChild(child)
+	j.run.followChild(child)
 }
 
 // ownBudget says which budget of a child's own file is spent, or is nil.

@@ -40,44 +40,44 @@ func misfit(c parser.Command, lead string, err error) *fault {
 	return f
 }
 
-func (s *State) correct(j *job, f *fault) {
+func (j *job) correct(f *fault) {
 	c, what := j.speaker(), f.Reason
 	if f.Source != "" {
 		what = fmt.Sprintf("in %q: %s", text.Shorten(f.Source, 160), f.Reason)
 	}
-	if limit := *s.Limits.Corrections; c.corrections >= limit {
-		s.breakDown(j, runtype.LimitCorrections,
+	if limit := *j.run.Limits.Corrections; c.corrections >= limit {
+		j.breakDown(runtype.LimitCorrections,
 			fmt.Sprintf("gave no valid reply within the limit of %d corrections: %s", limit, text.Join(what, "; ", f.forUser)), "gave no valid reply: "+f.group)
 		return
 	}
 	form := c.Form()
-	if form == prompt.Tool && !c.repeats.exhausted() && s.withholdsTools(c, c.corrections+1) {
+	if form == prompt.Tool && !c.repeats.exhausted() && j.withholdsTools(c.corrections+1) {
 		form = prompt.Tags
 	}
 	if c.Crowded() {
-		s.note(j, runtype.NoteLeftOut, "For length, a faulty reply of %s was left out when it was asked again.", describeSpeaker(j))
+		j.note(runtype.NoteLeftOut, "For length, a faulty reply of %s was left out when it was asked again.", j.describeSpeaker())
 	}
-	s.callAgain(j, record.Event{Kind: record.Corrected, Task: j.task, Keyed: f.keyed, Text: fmt.Sprintf(
+	j.callAgain(record.Event{Kind: record.Corrected, Keyed: f.keyed, Text: fmt.Sprintf(
 		"Your reply was not accepted, and changed nothing. The fault: %s.\n%s",
-		strings.TrimRight(what, ". \n"), s.scene.HowToReply(&c.Conversation, form, s.legal(j), cmp.Or(f.Verb, parser.List)))})
+		strings.TrimRight(what, ". \n"), j.run.scene.HowToReply(&c.Conversation, form, j.legal(), cmp.Or(f.Verb, parser.List)))})
 }
 
 // breakDown deals with a preset that will not act within a limit. Silence is never approval.
-func (s *State) breakDown(j *job, limit runtype.Limit, what, group string) {
+func (j *job) breakDown(limit runtype.Limit, what, group string) {
 	c := j.speaker()
 	stop := &runtype.Stop{Kind: runtype.StopPlanner, Limit: limit, Task: j.task, Detail: c.name() + " " + what, Group: c.name() + " " + group}
 	switch c.Seat {
 	case record.Role:
-		s.failAttempt(j, failure{reason: stop.Detail, keyed: "broke down", limit: limit, group: stop.Group})
+		j.failAttempt(failure{reason: stop.Detail, keyed: "broke down", limit: limit, group: stop.Group})
 	case record.Validator:
-		stop.Kind, stop.Detail = runtype.StopPerson, "on "+describeProduct(j)+", "+stop.Detail
-		s.emit(record.Event{Kind: record.Stalled, Task: j.task, Stop: stop})
+		stop.Kind, stop.Detail = runtype.StopPerson, "on "+j.describeProduct()+", "+stop.Detail
+		j.emit(record.Event{Kind: record.Stalled, Stop: stop})
 	default:
-		s.end(runtype.Failed, stop)
+		j.run.end(runtype.Failed, stop)
 	}
 }
 
-func describeProduct(j *job) string {
+func (j *job) describeProduct() string {
 	switch j.kind {
 	case taskJob:
 		return fmt.Sprintf("task %d", j.task)
@@ -89,25 +89,25 @@ func describeProduct(j *job) string {
 }
 
 // onRefusal deals with a fault of the request itself, which trying it again as it is would not mend.
-func (s *State) onRefusal(j *job, in record.Input) {
-	if in.Fault == presets.Overflow && s.onOverflow(j) {
+func (j *job) onRefusal(in record.Input) {
+	if in.Fault == presets.Overflow && j.onOverflow() {
 		return
 	} else if in.Fault == presets.Refused && j.speaker().Summarizing {
-		s.onSummary(j, in)
+		j.onSummary(in)
 		return
 	}
 	cause := j.speaker().name() + ": " + cmp.Or(in.Text, "the request was refused")
-	if fixed, _ := s.fixedOf(j.task); in.Fault == presets.Overflow && fixed != nil && len(fixed.Uses) > 0 {
+	if fixed, _ := j.run.fixedOf(j.task); in.Fault == presets.Overflow && fixed != nil && len(fixed.Uses) > 0 {
 		cause += "; if a result that its text places is too long, name that task in after instead, which hands it over in parts"
 	}
 	stop := &runtype.Stop{Kind: runtype.StopPlanner, Fault: in.Fault, Detail: cause, Group: record.Gist(cause)}
 	switch j.kind {
 	case taskJob:
-		s.failForGood(j.task, cause, "refused", &runtype.Stop{Fault: in.Fault})
+		j.run.failForGood(j.task, cause, "refused", &runtype.Stop{Fault: in.Fault})
 	case answerJob:
 		stop.Kind = runtype.StopAnswer
 		fallthrough
 	default:
-		s.end(runtype.Failed, stop)
+		j.run.end(runtype.Failed, stop)
 	}
 }

@@ -17,7 +17,7 @@ func (s *State) takeSubmitted(j *job, in record.Input) error {
 		j.call.Faults = 0
 	}
 	j.call.Submitted, j.call.Fallback, j.call.Reserved, j.call.Prefix = true, in.Fallback, in.Reserved, in.Prefix
-	s.countCall(j, +1)
+	j.countCall(+1)
 	return nil
 }
 
@@ -26,7 +26,7 @@ func (s *State) takeUnanswered(j *job, in record.Input) error {
 	if j == nil || !j.call.Submitted {
 		return fmt.Errorf("task %d has no submitted call", in.Task)
 	}
-	s.countCall(j, -1)
+	j.countCall(-1)
 	next := Deferral{Fallback: in.Fallback}
 	switch {
 	case in.Stop != nil:
@@ -38,7 +38,7 @@ func (s *State) takeUnanswered(j *job, in record.Input) error {
 		next.Faults = j.call.Faults
 	}
 	j.call.Deferral = next
-	s.issue(j)
+	j.issue()
 	s.root().endWait()
 	return nil
 }

@@ -39,7 +39,7 @@ func (s *State) edit(e runtype.Edit) (said string, err error) {
 	}
 	switch now, j := s.Board.Counts().Open, s.jobs[0]; {
 	case err != nil:
-	case j != nil && j.kind == answerJob && j.call.kind.ForPerson() && s.outdated(j) && !s.Status.Over():
+	case j != nil && j.kind == answerJob && j.call.kind.ForPerson() && j.outdated() && !s.Status.Over():
 		s.emit(record.Event{Kind: record.RoundEnded}) // approving that answer would come to nothing
 	case s.Status.Over() && now > open:
 		s.reopen()
@@ -105,11 +105,11 @@ func (s *State) cancel() error {
 
 // ask takes a chat's next message. While a preset waits for an answer, the message is that answer.
 func (s *State) ask(message string) error {
-	switch in, asker := s.openQuestion(); {
+	switch asker := s.openQuestion(); {
 	case message == "":
 		return errors.New("the message is empty")
 	case asker != nil:
-		in.tellAnswer(asker, message)
+		asker.tellAnswer(message)
 	case s.Status == runtype.Running:
 		return errors.New("the run is still working on the last message")
 	case s.Board.NextID()+len(s.Fixed) > tasks.MaxTasks+1:

@@ -97,14 +97,13 @@ func (s *State) ToUndo() []Dropped { return s.files.toUndo }
 
 // Changes is the diff that a job's validators are shown.
 func (s *State) Changes(c Call) string {
-	_, j := s.jobOf(c)
-	return j.changes
+	return s.jobOf(c).changes
 }
 
 // Rechecks reports whether a merge is to wait for the job's checks, if the files have changed since they passed.
 func (s *State) Rechecks(c Call) bool {
 	j := s.jobs[c.Task]
-	return j.rechecks < maxRechecks && slices.ContainsFunc(s.standard(j).Checks, func(check config.Check) bool { return check.Command != nil })
+	return j.rechecks < maxRechecks && slices.ContainsFunc(j.standard().Checks, func(check config.Check) bool { return check.Command != nil })
 }
 
 // EndsWork reports a merge after which the run is to change nothing more.
@@ -112,31 +111,31 @@ func (s *State) EndsWork(c Call) bool {
 	return c.Task == 0 || s.Agent.Planner == "" && s.Board.Counts().Open == 1
 }
 
-func (s *State) needsDiff(j *job) bool {
-	return s.files.open[j.task] && !j.diffed && j.kind != roundJob
+func (j *job) needsDiff() bool {
+	return j.run.files.open[j.task] && !j.diffed && j.kind != roundJob
 }
 
-func (s *State) needsMerge(j *job) bool {
-	return j.kind == taskJob && s.files.open[j.task] && s.parent == nil || j.kind == answerJob && s.files.unmerged
+func (j *job) needsMerge() bool {
+	return j.kind == taskJob && j.run.files.open[j.task] && j.run.parent == nil || j.kind == answerJob && j.run.files.unmerged
 }
 
-func (s *State) onMerge(j *job, in record.Input) {
+func (j *job) onMerge(in record.Input) {
 	switch {
 	case j.author == nil && in.Failed: // the last of a run without a planner
-		s.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopAnswer, Detail: in.Text, Group: conflictGroup})
+		j.run.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopAnswer, Detail: in.Text, Group: conflictGroup})
 	case j.author == nil:
-		s.emit(record.Event{Kind: record.RoundEnded})
+		j.emit(record.Event{Kind: record.RoundEnded})
 	case in.Stale:
-		s.review(j, 0)
+		j.review(0)
 	case in.Failed && j.kind == taskJob:
-		s.failAttempt(j, failure{reason: in.Text, keyed: "conflict", group: conflictGroup})
+		j.failAttempt(failure{reason: in.Text, keyed: "conflict", group: conflictGroup})
 	case in.Failed:
-		s.callAgain(j, record.Event{Kind: record.Told, Keyed: "conflict", Text: in.Text})
+		j.callAgain(record.Event{Kind: record.Told, Keyed: "conflict", Text: in.Text})
 	default:
 		if j.rechecks >= maxRechecks {
-			s.note(j, runtype.NoteFiles, "The files kept changing, so the checks of %s may have passed on earlier ones.", describeProduct(j))
+			j.note(runtype.NoteFiles, "The files kept changing, so the checks of %s may have passed on earlier ones.", j.describeProduct())
 		}
-		s.review(j, s.standard(j).Stages())
+		j.review(j.standard().Stages())
 	}
 }
 

@@ -71,7 +71,7 @@ func (s *State) startTask(t *tasks.Task) {
 	var err error
 	switch list := s.lists[t.ID]; {
 	case list != nil:
-		s.restartList(t, list)
+		list.restart()
 		return
 	case fixed != nil && fixed.Late:
 		var goesOn bool
@@ -83,7 +83,7 @@ func (s *State) startTask(t *tasks.Task) {
 	if err != nil {
 		s.giveUp(t.ID, failure{reason: err.Error(), keyed: "cannot be worked out"}, &runtype.Stop{Group: record.Gist(err.Error())}, false) // allow_failure is for the role's work
 	} else {
-		s.briefRole(s.jobs[t.ID])
+		s.jobs[t.ID].briefRole()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/core/prompt"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/tasks"
 )
 
 // jobKind says what a job produces.
@@ -23,7 +24,8 @@ const (
 // job is one piece of work on its way from its author through its review. A task has one exactly while
 // it is under way.
 type job struct {
-	task  int // 0 for a round or the answer
+	run   *State // which may be a child run
+	task  int    // 0 for a round or the answer
 	kind  jobKind
 	stage int // of its review
 	call  call
@@ -70,28 +72,40 @@ type conversation struct {
 	repeats         repeats
 }
 
+// onBoard is the job's task, and nil for a round or the answer.
+func (j *job) onBoard() *tasks.Task { return j.run.Board.Get(j.task) }
+
+// role is that of a taskJob.
+func (j *job) role() *program.Role { return j.run.roleOf(j.task) }
+
+// emit applies an event about the job.
+func (j *job) emit(e record.Event) {
+	e.Task = j.task
+	j.run.emit(e)
+}
+
 // speaker is the conversation that the job's calls belong to, if any.
 func (j *job) speaker() *conversation { return cmp.Or(j.reviewer, j.author) }
 
 // standard is what the job's product is held to.
-func (s *State) standard(j *job) *program.Standard {
+func (j *job) standard() *program.Standard {
 	switch j.kind {
 	case taskJob:
-		return &s.roleOf(j.task).Standard
+		return &j.role().Standard
 	case roundJob:
-		return &s.PlanStandard
+		return &j.run.PlanStandard
 	default:
-		return &s.AnswerStandard
+		return &j.run.AnswerStandard
 	}
 }
 
 // product is the text that the job's checks and validators are given.
-func (s *State) product(j *job) string {
+func (j *job) product() string {
 	switch j.kind {
 	case taskJob:
-		return s.Board.Get(j.task).Result
+		return j.onBoard().Result
 	case roundJob:
-		return s.describeUnapproved()
+		return j.run.describeUnapproved()
 	default:
 		return j.draft
 	}
@@ -103,7 +117,7 @@ func (s *State) roleOf(task int) *program.Role { return s.Roles[s.Board.Get(task
 // endJob ends a job, if there is one, and with it any call that it waits for.
 func (s *State) endJob(task int) {
 	if j := s.jobs[task]; j != nil {
-		s.await(j, "")
+		j.await("")
 		delete(s.jobs, task)
 		if task == 0 && j.author != nil && len(s.scene.Chat) > 0 && !s.SkipPrompts {
 			s.scene.RememberConversation(&j.author.Conversation, func(tool string) bool { return !isBoardTool(j.author, tool) })

@@ -17,14 +17,14 @@ var seatVerbs = map[record.Seat][]parser.Verb{
 }
 
 // legal lists the commands that would be accepted from a job's speaker, and that could be of use to it.
-func (s *State) legal(j *job) *presets.Legal {
+func (j *job) legal() *presets.Legal {
 	c, legal := j.speaker(), &presets.Legal{}
 	allow := func(verb parser.Verb, ids ...int) {
 		legal.Forms = append(legal.Forms, presets.Form{Verb: string(verb), IDs: ids})
 	}
 	if c.Seat == record.Planner {
-		legal.Roles, legal.NextID, legal.Room = s.RoleNames, j.nextID, s.Limits.Tasks-s.goal.planned
-		s.allowPlanner(legal, allow)
+		legal.Roles, legal.NextID, legal.Room = j.run.RoleNames, j.nextID, j.run.Limits.Tasks-j.run.goal.planned
+		j.run.allowPlanner(legal, allow)
 	} else {
 		for _, verb := range seatVerbs[c.Seat] {
 			allow(verb, j.task)

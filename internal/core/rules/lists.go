@@ -16,6 +16,8 @@ import (
 // This file follows a task with for_each. It is under way while its items are, and has no job or slot of its own.
 
 type list struct {
+	run   *State
+	task  int
 	items []int // in order, with 0 for one that the condition left out
 	open  int   // how many of them
 	// required is what each item is handed, and covers what the whole stands in for.
@@ -30,7 +32,7 @@ func (s *State) applyListed(e record.Event) error {
 	} else if s.lists == nil {
 		s.lists, s.changedLists = map[int]*list{}, map[int]bool{}
 	}
-	l := &list{items: e.Show}
+	l := &list{run: s, task: e.Task, items: e.Show}
 	l.required, l.covers = s.requiredBy(t)
 	if t.After == nil { // or each item would pay for the whole of another list
 		isList := func(id int) bool { return s.lists[id] != nil }
@@ -72,7 +74,7 @@ func (s *State) settleLists() (changed bool) {
 		delete(s.changedLists, id)
 		switch l, t := s.lists[id], s.Board.Get(id); {
 		case l.open == 0 && t != nil && t.Status == tasks.InProgress:
-			s.gather(t, l)
+			l.gather()
 		case l.open > 0 && (t == nil || t.Status == tasks.Skipped && t.BlockedBy == 0):
 			for _, item := range l.items {
 				if each := s.Board.Get(item); each != nil && each.Status.Open() {
@@ -89,24 +91,27 @@ func (s *State) settleLists() (changed bool) {
 	return changed
 }
 
-func (s *State) gather(t *tasks.Task, l *list) {
+// gather ends the task, now that its items have ended.
+func (l *list) gather() {
+	s := l.run
 	values := make([]json.RawMessage, len(l.items))
 	for i, id := range l.items {
 		if item := s.Board.Get(id); s.holdsUp(id) {
 			reason := fmt.Sprintf("item %d of %d, task %d (%s), failed: %s", i+1, len(l.items), id, text.Headline(item.Title), item.Note)
 			blame := *cmp.Or(s.goal.failures[id], &runtype.Stop{})
 			blame.Group = cmp.Or(blame.Group, record.Gist(item.Note))
-			s.failForGood(t.ID, reason, "an item failed", &blame)
+			s.failForGood(l.task, reason, "an item failed", &blame)
 			return
 		}
 		values[i] = s.valueOf(id)
 	}
-	s.complete(t.ID, string(encode(values)))
+	s.complete(l.task, string(encode(values)))
 }
 
-// restartList keeps the items that are done. Unless one has been given fresh attempts by itself, all that failed get them.
-func (s *State) restartList(t *tasks.Task, l *list) {
-	s.change(tasks.Change{Op: tasks.Start, ID: t.ID})
+// restart keeps the items that are done. Unless one has been given fresh attempts by itself, all that failed get them.
+func (l *list) restart() {
+	s := l.run
+	s.change(tasks.Change{Op: tasks.Start, ID: l.task})
 	if l.open > 0 {
 		return
 	}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,15 +15,22 @@ import (
 // maxNotes is how many notes of one kind are listed. Further ones are only counted.
 const maxNotes = 5
 
-// note adds a note, unless its job has one of that kind already, or an earlier attempt the same.
-func (s *State) note(j *job, kind runtype.NoteKind, format string, args ...any) {
+// note adds a note, unless the job has one of that kind already.
+func (j *job) note(kind runtype.NoteKind, format string, args ...any) {
+	if !slices.Contains(j.noted, kind) {
+		j.run.note(j.task, kind, format, args...)
+	}
+}
+
+// note adds a note on a task, or for 0 on the run, unless the same is there already. A child's go to the outermost run.
+func (s *State) note(task int, kind runtype.NoteKind, format string, args ...any) {
 	if root := s.root(); s != root {
-		task, _ := s.outerName(0)
-		root.note(root.jobs[task], kind, "%s", s.ofChild(fmt.Sprintf(format, args...)))
+		outer, _ := s.outerName(0)
+		root.jobs[outer].note(kind, "%s", s.ofChild(fmt.Sprintf(format, args...)))
 		return
 	}
-	note := &runtype.Note{Kind: kind, Task: j.task, Text: fmt.Sprintf(format, args...)}
-	if slices.Contains(j.noted, kind) || slices.Contains(s.goal.notes, *note) {
+	note := &runtype.Note{Kind: kind, Task: task, Text: fmt.Sprintf(format, args...)}
+	if slices.Contains(s.goal.notes, *note) {
 		return
 	}
 	if s.countNotes(kind) >= maxNotes {
@@ -62,39 +68,40 @@ func (s *State) applyNoted(note *runtype.Note) error {
 	return nil
 }
 
-func (s *State) noteInput(j *job, in record.Input) {
-	if in.Estimated && s.countNotes(runtype.NoteEstimated) == 0 {
-		s.note(j, runtype.NoteEstimated, "The model of %s reported no usage, so its tokens and cost are estimated.", describeSpeaker(j))
+// noteOutcome tells the user how the outcome of the job's call falls short.
+func (j *job) noteOutcome(in record.Input) {
+	if in.Estimated && j.run.countNotes(runtype.NoteEstimated) == 0 {
+		j.note(runtype.NoteEstimated, "The model of %s reported no usage, so its tokens and cost are estimated.", j.describeSpeaker())
 	}
 	if in.PromptCut {
-		s.note(j, runtype.NotePromptCut, "The server counted %d tokens in the prompt of %s, so it may have cut it. See that its context is as large as context_tokens.",
-			in.Usage.Input, describeSpeaker(j))
+		j.note(runtype.NotePromptCut, "The server counted %d tokens in the prompt of %s, so it may have cut it. See that its context is as large as context_tokens.",
+			in.Usage.Input, j.describeSpeaker())
 	}
-	if in.Untracked != "" && s.countNotes(runtype.NoteFiles) == 0 {
-		s.note(j, runtype.NoteFiles, "Some changes to files are not tracked, so they cannot be shown or undone: %s.", in.Untracked)
+	if in.Untracked != "" && j.run.countNotes(runtype.NoteFiles) == 0 {
+		j.note(runtype.NoteFiles, "Some changes to files are not tracked, so they cannot be shown or undone: %s.", in.Untracked)
 	}
 	if len(in.LeftOut) > 0 {
-		s.note(cmp.Or(j, &job{}), runtype.NoteLeftOut, "%s", strings.Join(in.LeftOut, " "))
+		j.note(runtype.NoteLeftOut, "%s", strings.Join(in.LeftOut, " "))
 	}
-	if in.Omitted > 0 && j != nil {
-		s.note(j, runtype.NoteShortened, "%d bytes were cut from the middle of what a %s gave%s.", in.Omitted, answers[in.Kind], onTask(j.task))
+	if in.Omitted > 0 {
+		j.note(runtype.NoteShortened, "%d bytes were cut from the middle of what a %s gave%s.", in.Omitted, answers[in.Kind], onTask(j.task))
 	}
 }
 
-func (s *State) noteBrief(j *job) {
+func (j *job) noteBrief() {
 	c := j.speaker()
 	switch {
 	case c.Seat == record.Role && j.part.Last && j.part.Number > 1:
-		s.note(j, runtype.NoteParts, "What task %d requires does not fit its context, so it got that in %d parts, each with its draft so far. A longer draft makes more parts.",
+		j.note(runtype.NoteParts, "What task %d requires does not fit its context, so it got that in %d parts, each with its draft so far. A longer draft makes more parts.",
 			j.task, j.part.Number)
 	case c.ChangesLeftOut > 0:
-		s.note(j, runtype.NoteLeftOut, "For length, %s was not shown %d bytes of the changes to files.", describeSpeaker(j), c.ChangesLeftOut)
+		j.note(runtype.NoteLeftOut, "For length, %s was not shown %d bytes of the changes to files.", j.describeSpeaker(), c.ChangesLeftOut)
 	case c.FeedbackLeftOut > 0:
-		s.note(j, runtype.NoteShortened, "For length, %d bytes were cut from the middle of the feedback and check output for %s.", c.FeedbackLeftOut, describeSpeaker(j))
+		j.note(runtype.NoteShortened, "For length, %d bytes were cut from the middle of the feedback and check output for %s.", c.FeedbackLeftOut, j.describeSpeaker())
 	case c.LeftOut > 0:
-		s.note(j, runtype.NoteLeftOut, "For length, the prompt of %s left out %d of the earlier results.", describeSpeaker(j), c.LeftOut)
+		j.note(runtype.NoteLeftOut, "For length, the prompt of %s left out %d of the earlier results.", j.describeSpeaker(), c.LeftOut)
 	case c.Forgotten > 0:
-		s.note(j, runtype.NoteLeftOut, "For length, the first %d exchanges of the chat were left out of the prompt of %s.", c.Forgotten, describeSpeaker(j))
+		j.note(runtype.NoteLeftOut, "For length, the first %d exchanges of the chat were left out of the prompt of %s.", c.Forgotten, j.describeSpeaker())
 	}
 }
 
@@ -103,7 +110,7 @@ var seatNames = map[record.Seat]string{record.Planner: "planner", record.Solo: "
 // name is the preset of a conversation with its seat, as in: validator "critic".
 func (c *conversation) name() string { return fmt.Sprintf("%s %q", seatNames[c.Seat], c.Preset.Name) }
 
-func describeSpeaker(j *job) string { return j.speaker().name() + onTask(j.task) }
+func (j *job) describeSpeaker() string { return j.speaker().name() + onTask(j.task) }
 
 func onTask(task int) string {
 	if task == 0 {

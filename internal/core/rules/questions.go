@@ -17,9 +17,9 @@ import (
 
 // askUser puts a preset's own question. Several in one reply are put together, behind the text
 // round them, which they may well refer to.
-func (s *State) askUser(j *job, commands []parser.Command, reading parser.Reading) *fault {
+func (j *job) askUser(commands []parser.Command, reading parser.Reading) *fault {
 	question := reading.Prose()
-	if s.Start.Chat && s.Agent.Solo() {
+	if j.run.Start.Chat && j.run.Agent.Solo() {
 		question = "" // a chat shows that text as it arrives
 	}
 	for _, c := range commands {
@@ -33,24 +33,24 @@ func (s *State) askUser(j *job, commands []parser.Command, reading parser.Readin
 			question = text.Lines(question, c.Text)
 		}
 	}
-	s.callAgain(j, record.Event{Kind: record.Called, Task: j.task, Call: record.AskCall, Text: question})
+	j.callAgain(record.Event{Kind: record.Called, Call: record.AskCall, Text: question})
 	return nil
 }
 
-// openQuestion returns the first job whose preset waits for the user's answer, or nil, and its run.
-func (s *State) openQuestion() (*State, *job) {
-	for in, j := range s.allJobs() {
+// openQuestion returns the first job whose preset waits for the user's answer, or nil.
+func (s *State) openQuestion() *job {
+	for j := range s.allJobs() {
 		if j.call.kind == record.AskCall && !s.Status.Over() {
-			return in, j
+			return j
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // answerWithin passes an answer down to the question of a task's child run that it names, or else to the first.
 func (s *State) answerWithin(child *State, e runtype.Edit) (said string, err error) {
 	err = fmt.Errorf("task %d is not waiting for a person", e.Task)
-	for in, j := range child.allJobs() {
+	for j := range child.allJobs() {
 		if !j.call.kind.ForPerson() {
 			continue
 		} else if e.Question != 0 && e.Question != j.call.serial {
@@ -59,18 +59,18 @@ func (s *State) answerWithin(child *State, e runtype.Edit) (said string, err err
 		}
 		outer := e.Task
 		e.Task, e.Target = j.task, ""
-		if said, err = in.answerQuestion(e); err != nil {
+		if said, err = j.run.answerQuestion(e); err != nil {
 			return "", fmt.Errorf("in the agent of task %d, %w", outer, err)
 		}
-		in.advance()
+		j.run.advance()
 		return fmt.Sprintf("%s in the agent of task %d", said, outer), nil
 	}
 	return "", err
 }
 
-func (s *State) tellAnswer(j *job, answer string) {
-	s.emit(record.Event{Kind: record.Told, Task: j.task, Text: "The user answered: " + answer, Keyed: answer})
-	s.fitContext(j)
+func (j *job) tellAnswer(answer string) {
+	j.emit(record.Event{Kind: record.Told, Text: "The user answered: " + answer, Keyed: answer})
+	j.fitContext()
 }
 
 // answerQuestion takes a person's verdict, or their answer to a preset's question.
@@ -83,34 +83,34 @@ func (s *State) answerQuestion(e runtype.Edit) (string, error) {
 		return s.answerWithin(j.child, e)
 	} else if j == nil || s.Status.Over() || !j.call.kind.ForPerson() {
 		return "", fmt.Errorf("%s is not waiting for a person", subject)
-	} else if waits, name := waitingOn(j); !isFor(e.Target, j) {
+	} else if waits, name := j.waitingOn(); !j.isNamedBy(e.Target) {
 		return "", fmt.Errorf("%s is not waiting for a person, but %s is: its id is %s", subject, waits, name)
 	}
-	subject, approved := describeProduct(j), e.Op == runtype.EditApprove
+	subject, approved := j.describeProduct(), e.Op == runtype.EditApprove
 	switch asked := j.call.kind == record.AskCall; {
 	case e.Question != 0 && e.Question != j.call.serial:
 		return "", fmt.Errorf("that question was answered already, and %s now waits with another", subject)
 	case asked && (e.Op != runtype.EditAnswer || e.Text == ""):
-		return "", fmt.Errorf("%s waits for an answer in words, to: %s", describeSpeaker(j), text.Shorten(j.question, 400))
+		return "", fmt.Errorf("%s waits for an answer in words, to: %s", j.describeSpeaker(), text.Shorten(j.question, 400))
 	case asked:
-		subject = describeSpeaker(j)
-		s.tellAnswer(j, e.Text)
+		subject = j.describeSpeaker()
+		j.tellAnswer(e.Text)
 		return "answered " + subject, nil
 	case e.Op == runtype.EditAnswer:
 		return "", fmt.Errorf("%s waits to be approved or rejected, not for an answer", subject)
 	case e.Result != "":
-		if err := s.approveCorrected(j, e); err != nil {
+		if err := j.approveCorrected(e); err != nil {
 			return "", err
 		}
 	case j.call.kind == record.ShellCall:
 		subject = "the shell command"
-		s.answerShell(j, approved, e.Text)
+		j.answerShell(approved, e.Text)
 	case approved:
-		s.approve(j, e.Text)
+		j.approve(e.Text)
 	case e.Text == "":
 		return "", errors.New("a rejection needs a note that says what to change")
 	default:
-		s.reject(j, e.Text)
+		j.reject(e.Text)
 	}
 	if approved {
 		return "approved " + subject, nil
@@ -119,39 +119,39 @@ func (s *State) answerQuestion(e runtype.Edit) (string, error) {
 }
 
 // approveCorrected holds a person's own version to the shape and the text checks, which catch a slip of theirs as well as a model's.
-func (s *State) approveCorrected(j *job, e runtype.Edit) error {
+func (j *job) approveCorrected(e runtype.Edit) error {
 	if e.Op != runtype.EditApprove || j.call.kind != record.ResultCall && j.call.kind != record.StalledCall {
 		return errors.New("only a result or an answer that is approved can be corrected")
 	}
-	corrected, standard := strings.TrimSpace(e.Result), s.standard(j)
+	corrected, standard := strings.TrimSpace(e.Result), j.standard()
 	if corrected == "" {
 		return errors.New("the corrected result is empty")
 	}
 	corrected, err := standard.Shape.Conform(corrected)
 	for stage := 0; err == nil && stage < len(standard.Checks); stage++ {
-		stage, err = standard.Test(corrected, stage, s.scene.Values(&j.author.Conversation))
+		stage, err = standard.Test(corrected, stage, j.run.scene.Values(&j.author.Conversation))
 	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("the corrected result will not do: %w", err)
-	case corrected == s.product(j):
+	case corrected == j.product():
 	case j.kind == taskJob:
-		s.change(tasks.Change{Op: tasks.Correct, ID: j.task, Text: corrected})
+		j.run.change(tasks.Change{Op: tasks.Correct, ID: j.task, Text: corrected})
 		e.Text = text.Join("corrected by the user", ": ", e.Text)
 	default:
-		s.emit(record.Event{Kind: record.Proposed, Text: corrected})
+		j.emit(record.Event{Kind: record.Proposed, Text: corrected})
 	}
-	s.approve(j, e.Text)
+	j.approve(e.Text)
 	return nil
 }
 
-func isFor(target runtype.Target, j *job) bool {
+func (j *job) isNamedBy(target runtype.Target) bool {
 	return target == "" || (target == runtype.TargetAnswer) == (j.kind == answerJob) &&
 		(target != runtype.TargetPlan || j.call.kind != record.ShellCall)
 }
 
 // waitingOn says what a job of no task has put to a person, and how an edit names that.
-func waitingOn(j *job) (subject string, name runtype.Target) {
+func (j *job) waitingOn() (subject string, name runtype.Target) {
 	switch {
 	case j.kind == answerJob:
 		return "the answer", runtype.TargetAnswer

@@ -51,9 +51,9 @@ func Rehearse(agent *config.Agent, inputs, pdfs map[string]string) ([]Rehearsed,
 	var calls []Rehearsed
 	for due := s.Outstanding(); err == nil && len(due) > 0 && s.Status == runtype.Running; due = s.Outstanding() {
 		c := due[0]
-		at, j := s.jobOf(c)
-		output := at.outputOf(agent, j.task)
-		reply, tokens := at.madeUpReply(c, output, agent.Models[c.Model].MaxOutputTokens)
+		j := s.jobOf(c)
+		output := j.outputIn(agent)
+		reply, tokens := j.run.madeUpReply(c, output, agent.Models[c.Model].MaxOutputTokens)
 		in := record.Input{Kind: record.Replied, Task: c.Task, Within: c.Within, Text: reply}
 		switch {
 		case c.Kind.ForPerson():
@@ -90,13 +90,13 @@ func withoutChecks(agent *config.Agent) *config.Agent {
 	return &plain
 }
 
-// outputOf is the shape of a job's product, as the outermost agent was given.
-func (s *State) outputOf(given *config.Agent, task int) *config.Output {
-	given = s.within(given)
-	if task == 0 {
+// outputIn is the shape of a job's product, as the outermost agent was given.
+func (j *job) outputIn(given *config.Agent) *config.Output {
+	given = j.run.within(given)
+	if j.task == 0 {
 		return given.Output
 	}
-	return given.Roles[s.Board.Get(task).Role].Output
+	return given.Roles[j.onBoard().Role].Output
 }
 
 // within finds a run's own agent in the outermost one.

@@ -17,15 +17,15 @@ import (
 
 const raiseOutput = "raise its model's max_output_tokens"
 
-func (s *State) onReply(j *job, in record.Input) {
+func (j *job) onReply(in record.Input) {
 	c := j.speaker()
 	var f *fault
 	switch {
 	case c.Summarizing:
-		s.onSummary(j, in)
-	case in.CutOff && c.Seat == record.Role && c.corrections > 0 && strings.TrimSpace(in.Text) == "" && !s.AsFormat1:
+		j.onSummary(in)
+	case in.CutOff && c.Seat == record.Role && c.corrections > 0 && strings.TrimSpace(in.Text) == "" && !j.run.AsFormat1:
 		// Further attempts would each pay for as much reasoning.
-		s.failForGood(j.task, c.name()+" reached the token limit again before it wrote anything; "+raiseOutput+", or have it reason less", "cut off", &runtype.Stop{})
+		j.run.failForGood(j.task, c.name()+" reached the token limit again before it wrote anything; "+raiseOutput+", or have it reason less", "cut off", &runtype.Stop{})
 	case in.CutOff:
 		f = faultOf(parser.Command{}, "it was cut off at the token limit, so be briefer")
 		f.forUser = raiseOutput
@@ -33,23 +33,24 @@ func (s *State) onReply(j *job, in record.Input) {
 		f = faultOf(parser.Command{}, "its tool call could not be read; call one of your tools by its name, with valid JSON as the arguments")
 		f.forUser = in.Unparsed
 	case len(c.Pending) == 0:
-		f = s.act(j, s.read(c, in.Text))
+		f = j.act(j.read(in.Text))
 	case c.Form() == prompt.Tool && protocol.OnlyTaskCalls(c.Pending):
-		f = s.act(j, protocol.ReadTaskCalls(c.Pending, in.Text))
+		f = j.act(protocol.ReadTaskCalls(c.Pending, in.Text))
 	case c.repeats.exhausted():
 		f = noToolNow()
 	default:
-		s.runTools(j)
+		j.runTools()
 	}
 	if f != nil {
-		s.correct(j, f)
+		j.correct(f)
 	}
 }
 
 // read takes JSON as a whole before it looks for markup, which may be inside its strings.
-func (s *State) read(c *conversation, reply string) parser.Reading {
+func (j *job) read(reply string) parser.Reading {
+	c := j.speaker()
 	reply = strings.TrimSpace(reply)
-	if reading, ok := s.readJSON(c, reply); ok {
+	if reading, ok := j.readJSON(reply); ok {
 		return reading
 	}
 	if c.Seat != record.Validator && c.Standard.Shape != nil && strings.ContainsAny(reply, "<[") && c.Standard.Shape.Exact(reply) {
@@ -57,16 +58,16 @@ func (s *State) read(c *conversation, reply string) parser.Reading {
 	}
 	reading := parser.Parse(reply)
 	if len(reading.Text) < len(reply) && !reading.StillThinking { // it had reasoning ahead of it
-		if asJSON, ok := s.readJSON(c, reading.Text); ok {
+		if asJSON, ok := j.readJSON(reading.Text); ok {
 			return asJSON
 		}
 	}
 	return reading
 }
 
-func (s *State) readJSON(c *conversation, reply string) (parser.Reading, bool) {
-	switch {
-	case s.AsFormat1:
+func (j *job) readJSON(reply string) (parser.Reading, bool) {
+	switch c := j.speaker(); {
+	case j.run.AsFormat1:
 		return parser.Reading{}, false
 	case c.Seat == record.Validator:
 		return protocol.ReadVerdict(reply)
@@ -78,9 +79,9 @@ func (s *State) readJSON(c *conversation, reply string) (parser.Reading, bool) {
 }
 
 // act applies a reply whole, or changes nothing and returns its fault.
-func (s *State) act(j *job, reading parser.Reading) *fault {
+func (j *job) act(reading parser.Reading) *fault {
 	c := j.speaker()
-	if f := s.faultInFormat1(reading); f != nil {
+	if f := j.run.faultInFormat1(reading); f != nil {
 		return f
 	}
 	switch {
@@ -89,7 +90,7 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 	case reading.Text == "" && len(reading.Commands) == 0 && reading.Problem == nil && c.Seat != record.Planner:
 		return emptyReply()
 	case c.Form() == prompt.Bare && !c.reportsByCommand(reading):
-		return s.takeBare(j, reading.Text)
+		return j.takeBare(reading.Text)
 	case reading.Problem != nil:
 		return faultIn(*reading.Problem)
 	}
@@ -101,7 +102,7 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 		case !slices.Contains(seatVerbs[c.Seat], command.Verb) && (command.Verb != parser.Ask || !c.MayAsk):
 			return faultOf(command, "a %s cannot use this command", seatNames[c.Seat])
 		default:
-			if f := s.slipIn(c, command, reading); f != nil {
+			if f := j.slipIn(command, reading); f != nil {
 				return f
 			}
 		}
@@ -112,13 +113,13 @@ func (s *State) act(j *job, reading parser.Reading) *fault {
 	}
 	switch {
 	case len(queries) > 0 && !slices.ContainsFunc(actions, func(c parser.Command) bool { return !c.Verb.Passive() }):
-		return s.answerQueries(j, queries)
+		return j.answerQueries(queries)
 	case slices.ContainsFunc(actions, func(c parser.Command) bool { return c.Verb == parser.Ask }):
-		return s.askUser(j, actions, reading)
+		return j.askUser(actions, reading)
 	case c.Seat == record.Planner:
-		return s.plan(j, actions, reading.Text)
+		return j.plan(actions, reading.Text)
 	default:
-		return s.report(j, actions)
+		return j.report(actions)
 	}
 }
 
@@ -136,15 +137,14 @@ func (c *conversation) reportsByCommand(reading parser.Reading) bool {
 }
 
 // takeBare takes a reply that is a result or an answer as a whole.
-func (s *State) takeBare(j *job, reply string) *fault {
-	c := j.speaker()
-	if f := s.slipInBare(c, reply); f != nil {
+func (j *job) takeBare(reply string) *fault {
+	if f := j.slipInBare(reply); f != nil {
 		return f
 	}
-	if c.Seat == record.Solo {
-		return s.soloAnswers(j, reply)
+	if j.speaker().Seat == record.Solo {
+		return j.soloAnswers(reply)
 	}
-	return s.submit(j, parser.Command{Verb: parser.Done, Text: reply})
+	return j.submit(parser.Command{Verb: parser.Done, Text: reply})
 }
 
 func noToolNow() *fault {
@@ -153,15 +153,15 @@ func noToolNow() *fault {
 
 func emptyReply() *fault { return faultOf(parser.Command{}, "it is empty, or holds only reasoning") }
 
-func (s *State) answerQueries(j *job, queries []parser.Command) *fault {
-	if j.speaker().Seat == record.Planner && j.nextID != s.Board.NextID() {
-		s.planAfresh() // the ids that it was told no longer hold
+func (j *job) answerQueries(queries []parser.Command) *fault {
+	if j.speaker().Seat == record.Planner && j.nextID != j.run.Board.NextID() {
+		j.run.planAfresh() // the ids that it was told no longer hold
 		return nil
 	}
-	answer := record.Event{Kind: record.Told, Task: j.task}
+	answer := record.Event{Kind: record.Told}
 	for _, q := range queries {
 		if q.Verb == parser.List {
-			list, ok := protocol.List(&s.Board, q.Text)
+			list, ok := protocol.List(&j.run.Board, q.Text)
 			if !ok {
 				return faultOf(q, "a list takes nothing, all or failed")
 			}
@@ -172,16 +172,16 @@ func (s *State) answerQueries(j *job, queries []parser.Command) *fault {
 		if q.HasID {
 			id = q.ID
 		}
-		if s.Board.Get(id) == nil {
+		if j.run.Board.Get(id) == nil {
 			return faultOf(q, "it must name a task of the plan")
 		}
 		answer.Show = append(answer.Show, id)
 	}
-	if j.speaker().queries[queryOf(answer)] >= warnAfterRepeats-1 && !s.AsFormat1 {
-		s.note(j, runtype.NoteRepeated, "The %s asked to see the same thing %d times, and was not shown it again.", describeSpeaker(j), warnAfterRepeats)
+	if j.speaker().queries[queryOf(answer)] >= warnAfterRepeats-1 && !j.run.AsFormat1 {
+		j.note(runtype.NoteRepeated, "The %s asked to see the same thing %d times, and was not shown it again.", j.describeSpeaker(), warnAfterRepeats)
 		return faultOf(parser.Command{}, "you have been shown this twice already; go on with what you have")
 	}
-	s.callAgain(j, answer)
+	j.callAgain(answer)
 	return nil
 }
 

@@ -15,27 +15,26 @@ import (
 // Key is the turn key of an outstanding model call. Fallback names the model that answered, unless
 // the call's own did.
 func (s *State) Key(c Call, fallback string) string {
-	in, j := s.jobOf(c)
-	return in.scene.Key(&j.speaker().Conversation, fallback)
+	j := s.jobOf(c)
+	return j.run.scene.Key(&j.speaker().Conversation, fallback)
 }
 
 // Values returns the placeholders as an outstanding call's preset sees them.
 func (s *State) Values(c Call) func(string) string {
-	in, j := s.jobOf(c)
-	return in.scene.Values(&j.speaker().Conversation)
+	j := s.jobOf(c)
+	return j.run.scene.Values(&j.speaker().Conversation)
 }
 
 // Request builds an outstanding model call.
 func (s *State) Request(call Call) Request {
-	in, j := s.jobOf(call)
-	return in.request(j, call)
+	return s.jobOf(call).request(call)
 }
 
-func (s *State) request(j *job, call Call) Request {
+func (j *job) request(call Call) Request {
 	c := j.speaker()
 	r := Request{Request: presets.Request{Preset: call.Preset, Task: call.Task, System: c.System(), Messages: c.Messages(), Tools: boardTools(c)}}
 	if call.Model != "" {
-		r.Stable = s.scene.Stable(&c.Conversation, r.Request)
+		r.Stable = j.run.scene.Stable(&c.Conversation, r.Request)
 	}
 	switch form := c.Form(); {
 	case c.Summarizing:
@@ -44,7 +43,7 @@ func (s *State) request(j *job, call Call) Request {
 	case form == prompt.Bare && c.Standard.Shape != nil:
 		r.Schema, r.Restating = c.Standard.Shape.Schema, c.Restating()
 	case form != prompt.Bare:
-		legal := s.legal(j)
+		legal := j.legal()
 		if form != prompt.Tool {
 			r.Legal = legal
 		}
@@ -52,7 +51,7 @@ func (s *State) request(j *job, call Call) Request {
 			r.Schema, r.Fitted = c.dialect().Schema(legal), true
 		}
 	}
-	r.withhold = s.withholdsTools(c, c.corrections)
+	r.withhold = j.withholdsTools(c.corrections)
 	r.keepsBoard = c.Form() == prompt.Tool && c.repeats.exhausted()
 	return r
 }
@@ -97,8 +96,9 @@ func (c *conversation) dialect() protocol.Dialect {
 
 // withholdsTools reports a call that offers no tools, after so many corrections in a row. Most servers
 // take no schema beside tools, so the last correction goes without them.
-func (s *State) withholdsTools(c *conversation, corrections int) bool {
-	last := corrections > 0 && corrections >= min(2, *s.Limits.Corrections)
+func (j *job) withholdsTools(corrections int) bool {
+	c := j.speaker()
+	last := corrections > 0 && corrections >= min(2, *j.run.Limits.Corrections)
 	return c.repeats.exhausted() || last && (c.Seat == record.Planner || c.Seat == record.Validator)
 }
 

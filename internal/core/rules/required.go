@@ -31,14 +31,11 @@ func (l *resultLog) created(id int) {
 	l.plans[len(l.plans)-1][1] = id
 }
 
-func (l *resultLog) completed(id int, j *job) {
-	if j == nil {
-		return // a solo agent's step has no result
-	}
-	if len(j.covers) > 0 {
+func (l *resultLog) completed(id int, covers []int) {
+	if len(covers) > 0 {
 		end, _ := slices.BinarySearch(l.unread, id)
 		kept := slices.DeleteFunc(l.unread[:end], func(read int) bool {
-			_, covered := slices.BinarySearch(j.covers, read)
+			_, covered := slices.BinarySearch(covers, read)
 			return covered
 		})
 		l.unread = append(kept, l.unread[end:]...)
@@ -123,44 +120,44 @@ func (s *State) firstRequiredOfPlan(t *tasks.Task) int {
 }
 
 // briefRole starts an attempt.
-func (s *State) briefRole(j *job) {
+func (j *job) briefRole() {
 	e := record.Event{Seat: record.Role, Task: j.task}
 	switch {
-	case s.goOn(j):
+	case j.goOn():
 		return
-	case s.AsFormat1 || len(j.required) == 0:
-	case !s.scene.Fits(&s.conversationFor(j, record.Role, 0).Conversation, j.required):
-		s.briefPart(j, "")
+	case j.run.AsFormat1 || len(j.required) == 0:
+	case !j.run.scene.Fits(&j.conversationFor(record.Role, 0).Conversation, j.required):
+		j.briefPart("")
 		return
-	case s.Board.Get(j.task).After == nil:
+	case j.onBoard().After == nil:
 		e.Show = j.required
 	}
-	s.brief(e)
+	j.run.brief(e)
 }
 
 // inParts reports a task that has further parts to get.
 func (j *job) inParts() bool { return j.part.Number > 0 && !j.part.Last }
 
 // briefPart hands a role the next part of what it requires, with its draft so far.
-func (s *State) briefPart(j *job, draft string) {
+func (j *job) briefPart(draft string) {
 	next, found := slices.BinarySearch(j.required, j.partEnds)
 	if found && j.part.Until == 0 {
 		next++
 	}
-	ids, part := s.scene.NextPart(&s.conversationFor(j, record.Role, 0).Conversation, j.required[next:], j.part.Until, draft)
+	ids, part := j.run.scene.NextPart(&j.conversationFor(record.Role, 0).Conversation, j.required[next:], j.part.Until, draft)
 	part.Number = j.part.Number + 1
-	s.brief(record.Event{Seat: record.Role, Task: j.task, Show: ids, Part: &part, Text: draft})
+	j.run.brief(record.Event{Seat: record.Role, Task: j.task, Show: ids, Part: &part, Text: draft})
 }
 
 // trackHanded follows a role's brief. The journal says what was required, whatever these rules would make of it.
-func (s *State) trackHanded(j *job, e record.Event) {
+func (j *job) trackHanded(e record.Event) {
 	switch {
 	case e.Part != nil:
 		j.part = *e.Part
 		if len(e.Show) > 0 {
 			j.partEnds = e.Show[len(e.Show)-1]
 		}
-	case s.Board.Get(j.task).After == nil:
+	case j.onBoard().After == nil:
 		j.required = e.Show
 	}
 }

@@ -17,76 +17,76 @@ import (
 // and answer.go.
 
 // review takes a job's product through the stages of its standard, from one on.
-func (s *State) review(j *job, stage int) {
-	if j.kind == answerJob && s.outdated(j) {
-		s.planAfresh()
+func (j *job) review(stage int) {
+	if j.kind == answerJob && j.outdated() {
+		j.run.planAfresh()
 		return
 	}
-	standard := s.standard(j)
+	standard := j.standard()
 	var err error
 	if stage < len(standard.Checks) {
-		stage, err = standard.Test(s.product(j), stage, s.scene.Values(&j.author.Conversation))
+		stage, err = standard.Test(j.product(), stage, j.run.scene.Values(&j.author.Conversation))
 	}
 	if j.rechecks > 0 && stage >= len(standard.Checks) {
 		stage = standard.Stages() // its validators have approved it
 	}
 	switch validator := standard.Validator(stage); {
 	case err != nil:
-		s.failTextCheck(j, standard.Checks[stage], err)
-	case stage == standard.Stages() && s.needsMerge(j):
-		s.emit(record.Event{Kind: record.Called, Task: j.task, Call: record.MergeCall, Stage: stage})
+		j.failTextCheck(standard.Checks[stage], err)
+	case stage == standard.Stages() && j.needsMerge():
+		j.emit(record.Event{Kind: record.Called, Call: record.MergeCall, Stage: stage})
 	case stage == standard.Stages():
-		s.accept(j)
+		j.accept()
 	case validator == "":
-		s.emit(record.Event{Kind: record.Called, Task: j.task, Call: record.CheckCall, Stage: stage})
-	case s.needsDiff(j):
-		s.emit(record.Event{Kind: record.Called, Task: j.task, Call: record.DiffCall, Stage: stage})
+		j.emit(record.Event{Kind: record.Called, Call: record.CheckCall, Stage: stage})
+	case j.needsDiff():
+		j.emit(record.Event{Kind: record.Called, Call: record.DiffCall, Stage: stage})
 	case validator != config.Human:
-		s.brief(record.Event{Task: j.task, Seat: record.Validator, Stage: stage})
+		j.run.brief(record.Event{Task: j.task, Seat: record.Validator, Stage: stage})
 	case j.kind == roundJob:
-		s.askForApproval()
+		j.run.askForApproval()
 	default:
-		s.emit(record.Event{Kind: record.Called, Task: j.task, Call: record.ResultCall, Stage: stage})
+		j.emit(record.Event{Kind: record.Called, Call: record.ResultCall, Stage: stage})
 	}
 }
 
 // approve passes the stage at hand.
-func (s *State) approve(j *job, notes string) {
+func (j *job) approve(notes string) {
 	if j.kind == taskJob {
-		s.change(tasks.Change{Op: tasks.Annotate, ID: j.task, Text: cmp.Or(notes, "approved")})
+		j.run.change(tasks.Change{Op: tasks.Annotate, ID: j.task, Text: cmp.Or(notes, "approved")})
 	}
-	s.review(j, j.stage+1)
+	j.review(j.stage + 1)
 }
 
-func (s *State) accept(j *job) {
+func (j *job) accept() {
 	switch j.kind {
 	case taskJob:
-		s.complete(j.task, "")
+		j.run.complete(j.task, "")
 	case roundJob:
-		s.acceptPlan()
+		j.run.acceptPlan()
 	default:
-		s.conclude(j.draft)
+		j.run.conclude(j.draft)
 	}
 }
 
 // reject takes the feedback of a validator or a person, or a role's own word that it cannot do its task.
-func (s *State) reject(j *job, feedback string) {
+func (j *job) reject(feedback string) {
 	switch j.kind {
 	case taskJob:
-		s.failAttempt(j, failure{reason: feedback})
+		j.failAttempt(failure{reason: feedback})
 	case roundJob:
-		s.rejectPlan(feedback)
+		j.run.rejectPlan(feedback)
 	default:
-		s.rejectAnswer(j, feedback)
+		j.rejectAnswer(feedback)
 	}
 }
 
 // failTextCheck spends a task's attempt. For the answer it is a correction.
-func (s *State) failTextCheck(j *job, check config.Check, err error) {
+func (j *job) failTextCheck(check config.Check, err error) {
 	if j.kind == taskJob {
-		s.failAttempt(j, failure{reason: "The result failed a check: " + err.Error() + ".", keyed: checkKey(check), group: checkGroup(check)})
+		j.failAttempt(failure{reason: "The result failed a check: " + err.Error() + ".", keyed: checkKey(check), group: checkGroup(check)})
 	} else {
-		s.correct(j, textCheckFault(check, err))
+		j.correct(textCheckFault(check, err))
 	}
 }
 
@@ -97,26 +97,26 @@ func checkGroup(check config.Check) string {
 	return "failed the check that it must " + checks.Describe(check)
 }
 
-func (s *State) onCheck(j *job, in record.Input) {
+func (j *job) onCheck(in record.Input) {
 	feedback := cmp.Or(strings.TrimSpace(in.Text), "failed")
 	switch {
 	case !in.Failed:
-		s.review(j, j.stage+1)
+		j.review(j.stage + 1)
 	case j.kind == taskJob:
-		s.reject(j, feedback)
+		j.reject(feedback)
 	default:
 		f := faultOf(parser.Command{Verb: parser.Finish}, "the answer failed a check: %s", feedback)
 		f.keyed = program.Digest(feedback)
-		s.correct(j, f)
+		j.correct(f)
 	}
 }
 
 // report applies the commands of a role or a validator, which must come to one verdict on its job.
-func (s *State) report(j *job, commands []parser.Command) *fault {
+func (j *job) report(commands []parser.Command) *fault {
 	if len(commands) == 0 {
 		return faultOf(parser.Command{}, "it holds no command")
 	}
-	first, t := commands[0], s.Board.Get(j.task)
+	first, t := commands[0], j.onBoard()
 	for _, c := range commands {
 		if t != nil && t.Parent != 0 && c.ID > t.Parent { // a reused reply has the id that its item had then
 			c.ID = t.ID
@@ -125,7 +125,7 @@ func (s *State) report(j *job, commands []parser.Command) *fault {
 		case c.Verb == parser.Done && c.HasID && c.Text == "":
 			return faultOf(c, "the result is missing from the command, and nothing outside it is kept; a result that is a number follows the id and a |")
 		case c.HasID && c.ID != j.task, c.Verb == parser.Approve && c.MaybeID != 0 && c.MaybeID != j.task:
-			return faultOf(c, "you may act only on %s", describeProduct(j))
+			return faultOf(c, "you may act only on %s", j.describeProduct())
 		case c.Verb == parser.Done && c.MaybeID == j.task:
 			return faultOf(c, "a | must follow the id")
 		case c.Verb != first.Verb || c.Verb != parser.Approve && c.Text != first.Text:
@@ -136,28 +136,28 @@ func (s *State) report(j *job, commands []parser.Command) *fault {
 	}
 	switch first.Verb {
 	case parser.Done:
-		return s.submit(j, first)
+		return j.submit(first)
 	case parser.Approve:
-		s.approve(j, first.Text)
+		j.approve(first.Text)
 	default:
-		s.reject(j, first.Text)
+		j.reject(first.Text)
 	}
 	return nil
 }
 
 // onExit takes the output of a command preset. A command cannot be corrected, so a faulty result
 // spends an attempt.
-func (s *State) onExit(j *job, in record.Input) {
+func (j *job) onExit(in record.Input) {
 	output := strings.TrimSpace(in.Text)
 	switch {
 	case in.Failed:
-		s.reject(j, cmp.Or(output, "failed"))
+		j.reject(cmp.Or(output, "failed"))
 	case j.reviewer != nil:
-		s.approve(j, output)
+		j.approve(output)
 	default:
-		if f := s.submit(j, parser.Command{Text: output}); f != nil {
+		if f := j.submit(parser.Command{Text: output}); f != nil {
 			const lead = "The command's output was not accepted: "
-			s.failAttempt(j, failure{reason: lead + f.Reason + ".", keyed: "output not accepted", group: lead + f.group})
+			j.failAttempt(failure{reason: lead + f.Reason + ".", keyed: "output not accepted", group: lead + f.group})
 		}
 	}
 }

@@ -15,62 +15,62 @@ import (
 // This file is the job of a planning round.
 
 // plan applies a planner's reply: its edits to the plan, then its answer if it gives one.
-func (s *State) plan(j *job, commands []parser.Command, prose string) *fault {
-	r := round{state: s, job: j, commands: commands, shift: s.Board.NextID() - j.nextID}
-	changes, err := s.Board.Plan(tasks.Model, r.edit)
+func (j *job) plan(commands []parser.Command, prose string) *fault {
+	r := round{job: j, commands: commands, shift: j.run.Board.NextID() - j.nextID}
+	changes, err := j.run.Board.Plan(tasks.Model, r.edit)
 	switch {
 	case err != nil && j.stale:
-		s.planAfresh()
+		j.run.planAfresh()
 		return nil
 	case err != nil:
 		return faultOf(r.current, "%v", err)
-	case len(changes) > 0 && s.goal.rounds >= s.Limits.Rounds:
-		detail := fmt.Sprintf("%s reached the limit of %d rounds", j.author.name(), s.Limits.Rounds)
-		s.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopPlanner, Limit: runtype.LimitRounds, Detail: detail})
+	case len(changes) > 0 && j.run.goal.rounds >= j.run.Limits.Rounds:
+		detail := fmt.Sprintf("%s reached the limit of %d rounds", j.author.name(), j.run.Limits.Rounds)
+		j.run.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopPlanner, Limit: runtype.LimitRounds, Detail: detail})
 		return nil
 	case r.finish != nil:
-		return s.finish(j, *r.finish, changes)
+		return j.finish(*r.finish, changes)
 	}
-	s.changePlan(changes)
+	j.run.changePlan(changes)
 	// In a chat, prose before any task is the planner's reply to the user.
-	chatting := s.Start.Chat && len(commands) == 0 && prose != "" && s.untouched() && !s.AsFormat1
+	chatting := j.run.Start.Chat && len(commands) == 0 && prose != "" && j.run.untouched() && !j.run.AsFormat1
 	switch {
-	case r.created > 0 && s.Agent.ApprovePlan:
-		s.review(j, 0)
-	case len(changes) > 0 || s.canGoOn() || j.stale:
+	case r.created > 0 && j.run.Agent.ApprovePlan:
+		j.review(0)
+	case len(changes) > 0 || j.run.canGoOn() || j.stale:
 		if chatting && !j.stale {
-			s.tellUser(j, record.Remarked, prose)
+			j.tellUser(record.Remarked, prose)
 		}
-		s.emit(record.Event{Kind: record.RoundEnded})
-	case len(commands) > 0 || prose == "" || s.Board.Counts().Open > 0 || s.untouched() && !chatting:
-		return s.deadlock(len(commands) == 0 && prose == "")
+		j.emit(record.Event{Kind: record.RoundEnded})
+	case len(commands) > 0 || prose == "" || j.run.Board.Counts().Open > 0 || j.run.untouched() && !chatting:
+		return j.run.deadlock(len(commands) == 0 && prose == "")
 	default:
-		return s.finishInProse(j, prose)
+		return j.finishInProse(prose)
 	}
 	return nil
 }
 
 // finishInProse takes a planner's reply without commands for its answer.
-func (s *State) finishInProse(j *job, prose string) *fault {
-	if use, _ := parser.CutUse(prose); use != nil && !s.untouched() && !s.AsFormat1 {
-		return s.finish(j, parser.Command{Verb: parser.Finish, Source: prose, Use: use}, nil)
+func (j *job) finishInProse(prose string) *fault {
+	if use, _ := parser.CutUse(prose); use != nil && !j.run.untouched() && !j.run.AsFormat1 {
+		return j.finish(parser.Command{Verb: parser.Finish, Source: prose, Use: use}, nil)
 	}
-	if f := s.slipInBare(j.author, prose); f != nil {
+	if f := j.slipInBare(prose); f != nil {
 		return f
 	}
-	return s.propose(j, prose)
+	return j.propose(prose)
 }
 
-func (s *State) finish(j *job, finish parser.Command, changes []tasks.Change) *fault {
-	answer, f := s.answerOf(finish)
+func (j *job) finish(finish parser.Command, changes []tasks.Change) *fault {
+	answer, f := j.run.answerOf(finish)
 	if f == nil {
-		_, _, f = s.checkAnswerText(j, answer)
+		_, _, f = j.checkAnswerText(answer)
 	}
 	if f != nil {
 		return f
 	}
-	s.changePlan(changes)
-	return s.propose(j, answer)
+	j.run.changePlan(changes)
+	return j.propose(answer)
 }
 
 func (s *State) changePlan(changes []tasks.Change) {
@@ -105,7 +105,6 @@ func (s *State) deadlock(empty bool) *fault {
 
 // round translates one reply of the planner into edits of the board.
 type round struct {
-	state    *State
 	job      *job
 	commands []parser.Command
 	// shift is how many tasks the user has added since the planner was told the next id.
@@ -152,7 +151,7 @@ func (r *round) apply(d *tasks.Draft, c parser.Command) error {
 	if c.Verb == parser.Retry && c.Role == "" {
 		return d.Retry(r.actual(c.ID), "", c.Text)
 	}
-	role, err := r.state.roleNamed(c.Role)
+	role, err := r.job.run.roleNamed(c.Role)
 	switch {
 	case err != nil:
 		return err
@@ -174,7 +173,7 @@ func (r *round) actual(id int) int {
 }
 
 func (r *round) create(d *tasks.Draft, c parser.Command) error {
-	s := r.state
+	s := r.job.run
 	role, err := s.roleNamed(c.Role)
 	earlier := d.Get(s.goal.created[signature{c.Title, role, c.Text}])
 	switch {
@@ -204,7 +203,7 @@ func (r *round) create(d *tasks.Draft, c parser.Command) error {
 // in this reply, or one that was done since. Work that this reply repeats too does not count, or a
 // planner could go through the same plan until its rounds are spent.
 func (r *round) mayRepeat(earlier *tasks.Task) bool {
-	s := r.state
+	s := r.job.run
 	if earlier.Status.Open() || s.AsFormat1 {
 		return false
 	}

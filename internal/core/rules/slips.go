@@ -12,18 +12,18 @@ import (
 // This file refuses replies that are well formed, and would lose work or say what was not meant.
 
 // slipIn is the fault of such a command.
-func (s *State) slipIn(c *conversation, command parser.Command, reading parser.Reading) *fault {
+func (j *job) slipIn(command parser.Command, reading parser.Reading) *fault {
 	switch {
-	case s.AsFormat1, command.Verb == parser.Create:
+	case j.run.AsFormat1, command.Verb == parser.Create:
 		return nil
 	case command.Verb == parser.Approve:
 		if protocol.IsTakenBack(reading.Text, command.Source) {
 			return faultOf(command, "the text round it may say otherwise; give one verdict, with nothing after it")
 		}
 		return nil
-	case command.Verb == parser.Finish && s.misnamesResults(c, command.Text):
+	case command.Verb == parser.Finish && j.misnamesResults(command.Text):
 		return faultOf(command, misnamed)
-	case protocol.OnlyPoints(command.Text, reading.Outside, c.lost):
+	case protocol.OnlyPoints(command.Text, reading.Outside, j.speaker().lost):
 		return faultOf(command, "only what stands inside the command is kept, and that only points at other text; put the whole text inside")
 	default:
 		return nil
@@ -31,21 +31,22 @@ func (s *State) slipIn(c *conversation, command parser.Command, reading parser.R
 }
 
 // slipInBare is the fault of such a reply where it is a result or an answer as a whole.
-func (s *State) slipInBare(c *conversation, reply string) *fault {
+func (j *job) slipInBare(reply string) *fault {
+	c := j.speaker()
 	hasTools, shape := c.Preset.HasTools || len(boardTools(c)) > 0, c.Standard.Shape
 	switch {
-	case s.AsFormat1:
+	case j.run.AsFormat1:
 		return nil
-	case hasTools && protocol.IsWrittenCall(reply, s.toolNames(c)) && (shape == nil || !shape.Exact(reply)):
+	case hasTools && protocol.IsWrittenCall(reply, j.toolNames()) && (shape == nil || !shape.Exact(reply)):
 		if c.repeats.exhausted() {
 			return noToolNow()
 		}
 		return faultOf(parser.Command{}, "it is a tool call written as text, so nothing was called; make a real call of the tool if you still need it")
-	case s.misnamesResults(c, reply):
+	case j.misnamesResults(reply):
 		return faultOf(parser.Command{Verb: parser.Finish}, misnamed)
 	case c.Seat == record.Planner && shape == nil && protocol.IsWrittenPlan(reply):
 		return faultOf(parser.Command{Verb: parser.Create}, "it is no command, so nothing was done; if it is your answer, put it in the finish command")
-	case (!s.Start.Chat || c.Task != 0) && protocol.OnlyPoints(reply, 0, c.lost): // a chat's user has read the rest
+	case (!j.run.Start.Chat || c.Task != 0) && protocol.OnlyPoints(reply, 0, c.lost): // a chat's user has read the rest
 		return faultOf(parser.Command{}, "only your last reply is kept, and it only points at other text; give the whole text")
 	default:
 		return nil
@@ -54,19 +55,21 @@ func (s *State) slipInBare(c *conversation, reply string) *fault {
 
 const misnamed = "to answer with results, give use: and their ids with nothing else; any other text is itself the answer"
 
-func (s *State) misnamesResults(c *conversation, answer string) bool {
-	return c.Seat == record.Planner && c.Standard.Shape == nil && s.Board.Counts().Done > 0 && protocol.NamesResults(answer)
+func (j *job) misnamesResults(answer string) bool {
+	c := j.speaker()
+	return c.Seat == record.Planner && c.Standard.Shape == nil && j.run.Board.Counts().Done > 0 && protocol.NamesResults(answer)
 }
 
 // toolNames are what the rules know of a preset's tools.
-func (s *State) toolNames(c *conversation) protocol.ToolNames {
-	names := protocol.ToolNames{Known: slices.Clone(c.Preset.Tools), More: len(s.Agent.Skills) > 0}
+func (j *job) toolNames() protocol.ToolNames {
+	c := j.speaker()
+	names := protocol.ToolNames{Known: slices.Clone(c.Preset.Tools), More: len(j.run.Agent.Skills) > 0}
 	for _, tool := range boardTools(c) {
 		names.Known = append(names.Known, tool.Name)
 	}
 	names.More = names.More || slices.ContainsFunc(c.Preset.Tools, func(name string) bool {
-		name, _ = config.SplitTool(s.Agent, name)
-		return config.IsServer(s.Agent.Tools[name])
+		name, _ = config.SplitTool(j.run.Agent, name)
+		return config.IsServer(j.run.Agent.Tools[name])
 	})
 	return names
 }

@@ -6,6 +6,7 @@
 //
 // All work is done in jobs: a task, a planning round or the answer. Each is produced by a preset, goes
 // through the stages of its standard, and is then accepted or rejected. A job waits for one call at a time.
+// What concerns one job is a method of job. What concerns the whole run, such as which job starts next, is one of State.
 package rules
 
 import (

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/runtype"
@@ -61,12 +62,16 @@ func (s *State) stamp(in *record.Input) {
 
 func (s *State) decide(in record.Input) (said string, err error) {
 	j := s.jobs[in.Task]
-	s.noteInput(j, in)
+	if j != nil {
+		j.noteOutcome(in)
+	} else if len(in.LeftOut) > 0 {
+		s.note(0, runtype.NoteLeftOut, "%s", strings.Join(in.LeftOut, " "))
+	}
 	switch in.Kind {
 	case record.Started:
 		s.start(*in.Start)
 		if in.Omitted > 0 {
-			s.note(&job{}, runtype.NoteShortened, "%d bytes were cut from the middle of AGENTS.md.", in.Omitted)
+			s.note(0, runtype.NoteShortened, "%d bytes were cut from the middle of AGENTS.md.", in.Omitted)
 		}
 	case record.Submitted: // taking it was all
 	case record.Unanswered:
@@ -74,23 +79,23 @@ func (s *State) decide(in record.Input) (said string, err error) {
 			s.root().pause(in.Stop)
 		}
 	case record.Replied:
-		s.onReply(j, in)
+		j.onReply(in)
 	case record.Refused:
-		s.onRefusal(j, in)
+		j.onRefusal(in)
 	case record.ToolRan:
-		s.emit(record.Event{Kind: record.Returned, Task: j.task, Text: in.Text, Failed: in.Failed})
-		s.runTools(j)
+		j.emit(record.Event{Kind: record.Returned, Text: in.Text, Failed: in.Failed})
+		j.runTools()
 	case record.Exited:
-		s.onExit(j, in)
+		j.onExit(in)
 	case record.Checked:
-		s.onCheck(j, in)
+		j.onCheck(in)
 	case record.Diffed:
-		s.review(j, j.stage)
+		j.review(j.stage)
 	case record.Merged:
-		s.onMerge(j, in)
+		j.onMerge(in)
 	case record.Undone:
 		if in.Text != "" {
-			s.note(&job{task: in.Task}, runtype.NoteFiles, "%s", in.Text)
+			s.note(in.Task, runtype.NoteFiles, "%s", in.Text)
 		}
 	case record.Pausing:
 		s.pause(in.Stop)
@@ -146,9 +151,9 @@ func (s *State) start(start record.Start) {
 // resume also asks each validator again that gave no verdict.
 func (s *State) resume() {
 	s.setStatus(runtype.Running, nil)
-	for in, j := range s.allJobs() {
+	for j := range s.allJobs() {
 		if j.stall != nil {
-			in.review(j, j.stage)
+			j.review(j.stage)
 		}
 	}
 }

@@ -12,26 +12,26 @@ import (
 // This file holds a conversation to the limit of steps, without throwing its work away.
 
 // callAgain sends a preset a further message, unless its conversation has used up its steps.
-func (s *State) callAgain(j *job, message record.Event) {
-	if j.speaker().steps < s.Limits.Steps {
-		s.emit(message)
+func (j *job) callAgain(message record.Event) {
+	if j.speaker().steps < j.run.Limits.Steps {
+		j.emit(message)
 		if j.call.kind == record.ModelCall {
-			s.fitContext(j)
+			j.fitContext()
 		}
 		return
 	}
-	what := fmt.Sprintf("reached the limit of %d steps without finishing", s.Limits.Steps)
-	if j.speaker().Seat == record.Role && !s.AsFormat1 {
-		s.emit(record.Event{Kind: record.Carried, Task: j.task})
+	what := fmt.Sprintf("reached the limit of %d steps without finishing", j.run.Limits.Steps)
+	if j.speaker().Seat == record.Role && !j.run.AsFormat1 {
+		j.emit(record.Event{Kind: record.Carried})
 	}
-	s.breakDown(j, runtype.LimitSteps, what, what)
+	j.breakDown(runtype.LimitSteps, what, what)
 }
 
 // warnOfLastStep is what a preset is told beneath the results that precede its last step. One that gave up in a
 // report or an answer could not go on, and the answer would count as done.
-func (s *State) warnOfLastStep(j *job) string {
+func (j *job) warnOfLastStep() string {
 	switch c := j.speaker(); {
-	case c.steps != s.Limits.Steps-1:
+	case c.steps != j.run.Limits.Steps-1:
 		return ""
 	case c.Seat == record.Role:
 		return "\n\nYour next reply is the last step of this attempt. Report only if the task is done. If it is not, keep working: any next attempt goes on from here."
@@ -43,20 +43,20 @@ func (s *State) warnOfLastStep(j *job) string {
 }
 
 // goOn starts an attempt from the conversation of the one before, and reports whether there is one.
-func (s *State) goOn(j *job) bool {
-	before := s.carried[j.task]
-	if before == nil || before.lastChild != nil && s.files.undone[j.task] {
+func (j *job) goOn() bool {
+	before := j.run.carried[j.task]
+	if before == nil || before.lastChild != nil && j.run.files.undone[j.task] {
 		return false
 	} else if before.lastChild != nil {
-		s.goOnWithChild(j, before.guidance)
+		j.goOnWithChild(before.guidance)
 		return true
 	}
 	message := "You reached the limit of steps for one attempt. This is the next attempt: go on from here."
-	if s.files.undone[j.task] {
-		message = text.Paragraphs(message, s.earlierFiles(j.task))
+	if j.run.files.undone[j.task] {
+		message = text.Paragraphs(message, j.run.earlierFiles(j.task))
 	}
-	s.emit(record.Event{Kind: record.Continued, Task: j.task, Text: text.Paragraphs(message, before.guidance), Keyed: before.guidance})
-	s.fitContext(j)
+	j.emit(record.Event{Kind: record.Continued, Text: text.Paragraphs(message, before.guidance), Keyed: before.guidance})
+	j.fitContext()
 	return true
 }
 
@@ -71,19 +71,19 @@ func (s *State) trackCarried(c tasks.Change) {
 	}
 }
 
-func (s *State) applyContinued(j *job, e record.Event) error {
-	before := s.carried[j.task]
+func (j *job) applyContinued(e record.Event) error {
+	before := j.run.carried[j.task]
 	if before == nil {
 		return fmt.Errorf("task %d has no conversation to go on with", j.task)
 	}
-	delete(s.carried, j.task)
+	delete(j.run.carried, j.task)
 	j.author, j.required, j.covers, j.part, j.partEnds = before.author, before.required, before.covers, before.part, before.partEnds
 	if before.lastChild != nil {
-		s.await(j, record.ChildCall)
+		j.await(record.ChildCall)
 		j.child = before.lastChild
 		return nil
 	}
-	j.author.steps, j.author.Model = 0, s.ModelOf(s.roleOf(j.task), s.Board.Get(j.task).Attempts)
-	s.applyMessage(j, e)
+	j.author.steps, j.author.Model = 0, j.run.ModelOf(j.role(), j.onBoard().Attempts)
+	j.applyMessage(e)
 	return nil
 }

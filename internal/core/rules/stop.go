@@ -45,13 +45,13 @@ func (s *State) Ended() int64 {
 // awaited is the stop of a run that has no call to make.
 func (s *State) awaited() *runtype.Stop {
 	stop := &runtype.Stop{Kind: runtype.StopReady}
-	for in, j := range s.allJobs() {
-		switch task, _ := in.outerName(j.task); {
-		case j.stall != nil && in == s:
+	for j := range s.allJobs() {
+		switch task, _ := j.run.outerName(j.task); {
+		case j.stall != nil && j.run == s:
 			return j.stall
 		case j.stall != nil:
 			stall := *j.stall
-			stall.Task, stall.Detail = task, in.ofChild(stall.Detail)
+			stall.Task, stall.Detail = task, j.run.ofChild(stall.Detail)
 			return &stall
 		case j.call.kind.ForPerson() && !s.Stalled():
 			return &runtype.Stop{Kind: runtype.StopPerson, Task: task}

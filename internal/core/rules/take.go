@@ -35,7 +35,7 @@ func (s *State) takeOwn(in record.Input) error {
 		if j.call.Submitted {
 			s.root().endWait()
 		}
-		s.await(j, "")
+		j.await("")
 	}
 	switch in.Kind {
 	case record.Started:
@@ -51,7 +51,7 @@ func (s *State) takeOwn(in record.Input) error {
 			return err
 		}
 	case record.Pausing:
-		for _, held := range s.allJobs() {
+		for held := range s.allJobs() {
 			held.call.mayHaveRun = held.call.mayHaveRun && !slices.Contains(in.Unmade, held.call.serial)
 		}
 	case record.Resuming:
@@ -61,7 +61,7 @@ func (s *State) takeOwn(in record.Input) error {
 		}
 		s.Limits, s.UsesBatchAPI = limits, in.BatchAPI
 	case record.Replied:
-		s.takeReply(j.speaker(), in)
+		j.takeReply(in)
 	case record.Checked:
 		if !in.Failed && strings.TrimSpace(in.Text) != "" {
 			j.evidence = append(j.evidence, in.Text)
@@ -79,12 +79,13 @@ func (s *State) noteTime(in record.Input) {
 	s.results.firstNew = s.Board.NextID()
 }
 
-func (s *State) takeReply(c *conversation, in record.Input) {
+func (j *job) takeReply(in record.Input) {
+	c := j.speaker()
 	if c.Summarizing {
 		c.summaries++
 	} else {
 		c.steps++
 		c.lost, c.lastReply = max(c.lost, c.lastReply), len(in.Text)
 	}
-	s.scene.AddReply(&c.Conversation, in)
+	j.run.scene.AddReply(&c.Conversation, in)
 }

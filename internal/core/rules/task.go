@@ -14,25 +14,25 @@ import (
 // This file is the job of a task: its result is handed in, and the attempt succeeds or fails.
 
 // submit takes a role's result, or its draft while further parts are to come.
-func (s *State) submit(j *job, done parser.Command) *fault {
+func (j *job) submit(done parser.Command) *fault {
 	if done.Text == "" {
 		return faultOf(done, "the result is empty")
 	}
 	if f := dropsDraft(j.author, done); f != nil && j.author.Form() != prompt.Stdout {
 		return f
 	}
-	standard := s.standard(j)
-	result, err := s.conform(standard.Shape, done.Text)
+	standard := j.standard()
+	result, err := j.run.conform(standard.Shape, done.Text)
 	switch {
 	case err != nil:
 		return misfit(done, "", err)
 	case j.inParts():
-		s.briefPart(j, result)
-	case standard.Stages() == 0 && !s.needsMerge(j):
-		s.complete(j.task, result)
+		j.briefPart(result)
+	case standard.Stages() == 0 && !j.needsMerge():
+		j.run.complete(j.task, result)
 	default:
-		s.change(tasks.Change{Op: tasks.Submit, ID: j.task, Text: result})
-		s.review(j, 0)
+		j.run.change(tasks.Change{Op: tasks.Submit, ID: j.task, Text: result})
+		j.review(0)
 	}
 	return nil
 }
@@ -56,13 +56,13 @@ type failure struct {
 }
 
 // failAttempt spends an attempt.
-func (s *State) failAttempt(j *job, f failure) {
-	if s.Board.Get(j.task).Tries >= s.roleOf(j.task).MaxAttempts {
-		s.failForGood(j.task, f.reason, f.keyed, &runtype.Stop{Limit: cmp.Or(f.limit, runtype.LimitAttempts), Group: f.group})
+func (j *job) failAttempt(f failure) {
+	if j.onBoard().Tries >= j.role().MaxAttempts {
+		j.run.failForGood(j.task, f.reason, f.keyed, &runtype.Stop{Limit: cmp.Or(f.limit, runtype.LimitAttempts), Group: f.group})
 		return
 	}
-	s.emit(record.Event{Change: tasks.Change{Op: tasks.Fail, ID: j.task, Text: f.reason}, Keyed: f.keyed})
-	s.change(tasks.Change{Op: tasks.Requeue, ID: j.task})
+	j.run.emit(record.Event{Change: tasks.Change{Op: tasks.Fail, ID: j.task, Text: f.reason}, Keyed: f.keyed})
+	j.run.change(tasks.Change{Op: tasks.Requeue, ID: j.task})
 }
 
 // failForGood ends a task. blame is kept for the stop of the run, should that fail for this task.
@@ -78,7 +78,7 @@ func (s *State) giveUp(task int, f failure, blame *runtype.Stop, allowed bool) {
 		return nil
 	})
 	if allowed {
-		s.note(&job{task: task}, runtype.NoteFailed, "Task %d (%s) failed, and the run went on without it: %s", task, text.Headline(s.Board.Get(task).Title), text.Shorten(f.reason, 300))
+		s.note(task, runtype.NoteFailed, "Task %d (%s) failed, and the run went on without it: %s", task, text.Headline(s.Board.Get(task).Title), text.Shorten(f.reason, 300))
 	}
 	s.callPlanner()
 }

@@ -16,7 +16,7 @@ import (
 
 // runTools works through the tool calls of a reply in order. It carries out the board's own tools,
 // and stops at any other for the engine or a person.
-func (s *State) runTools(j *job) {
+func (j *job) runTools() {
 	c := j.speaker()
 	for len(c.Pending) > 0 {
 		call := c.Pending[0]
@@ -26,27 +26,27 @@ func (s *State) runTools(j *job) {
 				!shell.Allows(c.Preset.Allow, shellCommand(call)) {
 				kind = record.ShellCall
 			}
-			s.emit(record.Event{Kind: record.Called, Task: j.task, Call: kind})
+			j.emit(record.Event{Kind: record.Called, Call: kind})
 			return
 		}
-		result, err := s.useBoardTool(call)
+		result, err := j.run.useBoardTool(call)
 		if err != nil {
 			result = err.Error()
 		}
 		if c.Seat == record.Solo && j.stale {
-			result = text.Paragraphs(result, "The user has edited the plan. Open now:\n"+s.Board.ActiveList())
+			result = text.Paragraphs(result, "The user has edited the plan. Open now:\n"+j.run.Board.ActiveList())
 		}
-		s.emit(record.Event{Kind: record.Returned, Task: j.task, Text: result, Failed: err != nil})
+		j.emit(record.Event{Kind: record.Returned, Text: result, Failed: err != nil})
 	}
-	if r := c.repeats; r.failures > max(*s.Limits.Corrections, 1) {
-		s.breakDown(j, runtype.LimitCorrections,
+	if r := c.repeats; r.failures > max(*j.run.Limits.Corrections, 1) {
+		j.breakDown(runtype.LimitCorrections,
 			fmt.Sprintf("made the same failing call of %s %d times, past the limit of corrections", r.failed.Name, r.failures),
 			"repeated a failing call of "+r.failed.Name)
 		return
 	} else if r.exhausted() {
-		s.note(j, runtype.NoteRepeated, "The %s made the same call %d times with the same result, so it had to report without tools.", describeSpeaker(j), r.times)
+		j.note(runtype.NoteRepeated, "The %s made the same call %d times with the same result, so it had to report without tools.", j.describeSpeaker(), r.times)
 	}
-	s.callAgain(j, record.Event{Kind: record.Called, Task: j.task, Call: record.ModelCall})
+	j.callAgain(record.Event{Kind: record.Called, Call: record.ModelCall})
 }
 
 // useBoardTool carries out a call of a plan or todo tool.
@@ -59,22 +59,22 @@ func (s *State) useBoardTool(call presets.ToolCall) (string, error) {
 	return protocol.PlanResult(&s.Board, call), nil
 }
 
-func (s *State) applyReturned(j *job, e record.Event) Call {
+func (j *job) applyReturned(e record.Event) Call {
 	c := j.speaker()
 	tool, onBoard := c.Pending[0], isBoardTool(c, c.Pending[0].Name)
-	s.await(j, "")
+	j.await("")
 	c.corrections = 0
 	c.repeats.add(tool, e.Text, e.Failed)
 	advice := ""
-	if len(c.Pending) == 1 && !s.AsFormat1 {
-		advice = c.repeats.endStep() + s.warnOfLastStep(j)
+	if len(c.Pending) == 1 && !j.run.AsFormat1 {
+		advice = c.repeats.endStep() + j.warnOfLastStep()
 	}
-	s.scene.AddResult(&c.Conversation, e, onBoard, advice)
+	j.run.scene.AddResult(&c.Conversation, e, onBoard, advice)
 	if onBoard && c.Seat == record.Solo {
 		j.stale = false // it has just been shown the plan
 	}
-	call := Call{Kind: record.ToolCall, Seat: c.Seat, Preset: c.Preset.Name, Agent: s.Agent, Tool: tool, OnBoard: onBoard}
-	call.Task, call.Within = s.outerName(j.task)
+	call := Call{Kind: record.ToolCall, Seat: c.Seat, Preset: c.Preset.Name, Agent: j.run.Agent, Tool: tool, OnBoard: onBoard}
+	call.Task, call.Within = j.run.outerName(j.task)
 	return call
 }
 
@@ -88,14 +88,14 @@ func shellCommand(call presets.ToolCall) string {
 	return args["command"]
 }
 
-func (s *State) answerShell(j *job, approved bool, note string) {
+func (j *job) answerShell(approved bool, note string) {
 	if approved {
-		s.emit(record.Event{Kind: record.Called, Task: j.task, Call: record.ToolCall})
+		j.emit(record.Event{Kind: record.Called, Call: record.ToolCall})
 		return
 	}
-	s.emit(record.Event{
-		Kind: record.Returned, Task: j.task, Failed: true, Keyed: "refused " + note,
+	j.emit(record.Event{
+		Kind: record.Returned, Failed: true, Keyed: "refused " + note,
 		Text: text.Paragraphs("The user refused to run this command.", note),
 	})
-	s.runTools(j)
+	j.runTools()
 }
