@@ -138,7 +138,7 @@ func (r *run) completeOrFallBack(ctx context.Context, attached attachments, own,
 			request.Wait = r.Wait
 		}
 		call := r.complete
-		if r.BatchAPI && config.HasBatchAPI(settings) {
+		if r.terms.BatchAPI && config.HasBatchAPI(settings) {
 			call = r.submit
 		}
 		input, err := attached.send(ctx, request, config.HostOf(settings), func(request presets.Request) (record.Input, error) {
@@ -175,7 +175,7 @@ func (r *run) complete(ctx context.Context, name string, model presets.Model, re
 	billed := err == nil || presets.MayBeBilled(reply, err)
 	if refusal != nil {
 		return record.Input{}, refusal
-	} else if err != nil && (ctx.Err() != nil || !failsRequest(err, billed, r.PauseOnInvalid)) {
+	} else if err != nil && (ctx.Err() != nil || !failsRequest(err, billed, r.terms.PauseOnInvalid)) {
 		if billed {
 			bill.lose(ctx, reply)
 		}

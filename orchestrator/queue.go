@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/runtype"
 )
 
 func attachTicket(t journal.Ticket, c journal.Commit, run string) journal.Commit {
@@ -40,7 +41,8 @@ type accept = func(agent *config.Agent, dir, workspace string) error
 
 // Redeem works on a queued run as Resume does. After an error the run may still be in the queue. One that is
 // interrupted keeps the ticket that its job came with, and is enqueued again.
-func (e internal) Redeem(ctx context.Context, id string, ticket journal.Ticket, accept accept, options ResumeOptions) (*Result, error) {
+func (e internal) Redeem(ctx context.Context, id string, ticket journal.Ticket, accept accept, options ResumeOptions, terms runtype.RowTerms) (*Result, error) {
+	options.terms = terms
 	r, err := e.claim(ctx, id, options.Attendance)
 	if err != nil {
 		if stored, unread := e.store.Run(ctx, id); errors.Is(unread, ErrNotFound) || unread == nil && stored.Ticket() != ticket.ID {

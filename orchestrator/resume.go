@@ -148,7 +148,7 @@ func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) e
 	cutOff := slices.DeleteFunc(r.state.Outstanding(), func(c rules.Call) bool {
 		return c.Kind != record.ToolCall || !r.state.MayHaveRun(c) || r.repeatable(ctx, c)
 	})
-	_, err := r.step(record.Input{Kind: record.Resuming, Limits: limits, BatchAPI: r.BatchAPI})
+	_, err := r.step(record.Input{Kind: record.Resuming, Limits: limits, BatchAPI: r.terms.BatchAPI})
 	for _, c := range cutOff {
 		if err == nil && r.state.Awaits(c) {
 			_, err = r.step(record.Input{
@@ -171,4 +171,10 @@ func (r *run) checkLimits(limits map[string]string) error {
 		return config.CheckPrices(r.team.Agent, "a cost budget")
 	}
 	return err
+}
+
+// ResumeRow is Resume for a row that its batch attends.
+func (e internal) ResumeRow(ctx context.Context, id string, options ResumeOptions, terms runtype.RowTerms) (*Result, error) {
+	options.terms = terms
+	return e.Resume(ctx, id, options)
 }

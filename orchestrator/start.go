@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/toolbox"
 	"github.com/baton/baton/presets"
@@ -44,10 +45,6 @@ type RunOptions struct {
 	Dir string
 	// Tag is kept with the run, for finding it again.
 	Tag string
-	// Row places the run in a batch, in place of any earlier run of that row.
-	Row journal.RowPlace
-	// Ticket makes Create hand the run to a queue.
-	Ticket journal.Ticket
 
 	Attendance
 }
@@ -70,17 +67,13 @@ type Attendance struct {
 	Wait time.Duration
 	// Purse caps the cost of this run together with the others that share it.
 	Purse Purse
-	// BatchAPI leaves model calls for a Batch API where there is one, and pauses the run for them. It is for
-	// package batch, which sends and collects them.
-	BatchAPI bool
-	// PauseOnInvalid pauses the run where a provider rejects a request for no known reason, which would else
-	// fail its task. It is for package batch, which sees whether other rows fare alike.
-	PauseOnInvalid bool
 	// Tools are offered, besides their own, to a solo agent and to each role that has tools. One
 	// whose name is taken is left out.
 	Tools []toolbox.Tool
 	// Recall answers model calls by turn key, as RunOptions.Reuse does from a stored run.
 	Recall func(key string) (presets.Reply, bool)
+
+	terms runtype.RowTerms
 }
 
 // Run works on an agent's goal until the run is over or paused. Cancelling the context pauses it.
@@ -88,16 +81,27 @@ type Attendance struct {
 // How the run went is in the Result, and is no error. An error without a Result means that there is
 // no run; with one, that the store failed under it, and that it can be resumed.
 func (e *Engine) Run(ctx context.Context, agent *config.Agent, options RunOptions) (*Result, error) {
-	r, err := e.create(ctx, agent, options, false)
+	return e.Internal().RunRow(ctx, agent, options, journal.RowPlace{}, runtype.RowTerms{})
+}
+
+// Create stores a new run without starting it, and returns its id for Resume, Ask or Edit.
+func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOptions) (string, error) {
+	return e.Internal().CreateQueued(ctx, agent, options, journal.RowPlace{}, journal.Ticket{})
+}
+
+// RunRow is Run for a row of a batch, whose run takes the place of any earlier one of that row.
+func (e internal) RunRow(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, terms runtype.RowTerms) (*Result, error) {
+	options.terms = terms
+	r, err := e.create(ctx, agent, options, row, nil)
 	if err != nil {
 		return nil, err
 	}
 	return r.work(ctx)
 }
 
-// Create stores a new run without starting it, and returns its id for Resume, Ask or Edit.
-func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOptions) (string, error) {
-	r, err := e.create(ctx, agent, options, true)
+// CreateQueued is Create for a run that may be a row, and that its ticket hands to a queue.
+func (e internal) CreateQueued(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, ticket journal.Ticket) (string, error) {
+	r, err := e.create(ctx, agent, options, row, &ticket)
 	if err != nil {
 		return "", err
 	}
@@ -114,11 +118,13 @@ func newID() string {
 	return now.Format("060102-150405-") + micros + strings.ToLower(rand.Text()[:6])
 }
 
-func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, held bool) (*run, error) {
+// create stores a run. With a ticket, even an empty one, the run is held for someone else to start.
+func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, ticket *journal.Ticket) (*run, error) {
+	held := ticket != nil
 	if id := options.ID; id != "" && (!validID.MatchString(id) || len(id) > 128 || id == Last) {
 		return nil, refused(fmt.Errorf("%q cannot be a run's id: use up to 128 letters, digits, dots, dashes and underscores, and not %q", id, Last))
 	}
-	t, err := e.teamOfRow(agent, options.Row)
+	t, err := e.teamOfRow(agent, row)
 	if err == nil && !held {
 		err = t.ready()
 	}
@@ -151,15 +157,15 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 			return nil, err
 		}
 		start.Reuse = earlier.ID
-		if was, err := e.storedTeam(ctx, earlier.Agent); err == nil && options.Row.Batch == "" { // a batch checks once for all
+		if was, err := e.storedTeam(ctx, earlier.Agent); err == nil && row.Batch == "" { // a batch checks once for all
 			if err := config.CheckAddresses(t.Agent, was.Agent); err != nil {
 				return nil, refused(err)
 			}
 		}
 	}
 	r := e.newRun(newView(e, t), options.Attendance)
-	r.onDone = options.Row.OnDone
-	started := record.Input{Kind: record.Started, Start: &start, BatchAPI: r.BatchAPI}
+	r.onDone = row.OnDone
+	started := record.Input{Kind: record.Started, Start: &start, BatchAPI: r.terms.BatchAPI}
 	if t.HasFileTools {
 		start.HouseRules, started.Omitted = t.houseRules(t.workspace(start.Run, start.Dir))
 	}
@@ -174,8 +180,8 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 		}
 	}
 	identity := journal.Identity{
-		ID: start.Run, Format: record.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: cmp.Or(options.Row.Fingerprint, t.fingerprint()),
-		Tag: options.Tag, Batch: options.Row.Batch, Row: options.Row.Key, Position: options.Row.Position, Copies: options.Row.Copies,
+		ID: start.Run, Format: record.Format, Agent: t.digest, Name: t.Agent.Name, Fingerprint: cmp.Or(row.Fingerprint, t.fingerprint()),
+		Tag: options.Tag, Batch: row.Batch, Row: row.Key, Position: row.Position, Copies: row.Copies,
 	}
 	if options.ID != "" {
 		defer e.reserveID(options.ID)()
@@ -183,7 +189,7 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 	err = r.save(func(c journal.Commit) (err error) {
 		c.Blobs = blobsOf(slices.Collect(maps.Values(files)))
 		if held {
-			c = attachTicket(options.Ticket, c, start.Run)
+			c = attachTicket(*ticket, c, start.Run)
 		}
 		r.lease, err = e.store.Create(ctx, identity, t.body, c)
 		return err

@@ -155,7 +155,7 @@ func (j *job) actionFor(r *row) action {
 
 // attempt gives a row what it needs. pinned reports a run that went on under an earlier agent.
 func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Attendance) (result *orchestrator.Result, pinned bool, err error) {
-	action := j.actionFor(r)
+	action, terms := j.actionFor(r), runtype.RowTerms{BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected}
 	if action == finish {
 		agent, err := j.compareAgent(ctx, r.stored)
 		if err != nil {
@@ -167,7 +167,7 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 				err = j.engine.Internal().Reconfigure(ctx, r.stored.ID, j.agent)
 			}
 			if err == nil {
-				result, err = j.runner.Resume(ctx, r.stored.ID, options)
+				result, err = j.runner.ResumeRow(ctx, r.stored.ID, options, terms)
 			}
 			return result, false, err
 		}
@@ -181,15 +181,12 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 			if pinned {
 				options.Wait = 0
 			}
-			result, err := j.runner.Resume(ctx, r.stored.ID, options)
+			result, err := j.runner.ResumeRow(ctx, r.stored.ID, options, terms)
 			return result, pinned, err
 		}
 	}
 	options := orchestrator.RunOptions{
 		Inputs: overlay(j.options.Inputs, r.inputs()), Files: j.source.Files(r.Row), ResultOf: r.ResultOf, Attendance: attendance,
-		Row: journal.RowPlace{
-			Batch: j.ledger.stored.ID, Key: r.key, Position: r.position, Copies: 1 + j.repeats[r.key], Fingerprint: j.fingerprint, OnDone: r.onDone,
-		},
 	}
 	if action != start {
 		if waits, err := j.engine.Internal().Store().HasLines(ctx, r.stored.ID); waits || err != nil {
@@ -199,7 +196,9 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 	if options.Reuse, err = j.runToReuse(ctx, r, action); err != nil {
 		return nil, false, err
 	}
-	result, err = j.runner.Run(ctx, j.agent, options)
+	result, err = j.runner.RunRow(ctx, j.agent, options, journal.RowPlace{
+		Batch: j.ledger.stored.ID, Key: r.key, Position: r.position, Copies: 1 + j.repeats[r.key], Fingerprint: j.fingerprint, OnDone: r.onDone,
+	}, terms)
 	return result, false, err
 }
 

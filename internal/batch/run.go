@@ -59,7 +59,7 @@ func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, 
 	if err := engine.Ready(b.agent); err != nil {
 		return nil, err
 	}
-	return b.RunOn(ctx, engine, engine)
+	return b.RunOn(ctx, engine, engine.Internal())
 }
 
 // RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.

@@ -124,9 +124,7 @@ func (j *job) pass(ctx context.Context, r *row) (err error) {
 
 // try returns nil for a row that could not be worked on, and pauses the batch if others would fare alike.
 func (j *job) try(ctx context.Context, t *throttle, r *row) (result *orchestrator.Result, pinned bool) {
-	result, pinned, err := j.attempt(ctx, r, orchestrator.Attendance{
-		Wait: j.options.Wait, Purse: j.purse, OnEvent: t.listenerFor(r), BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected,
-	})
+	result, pinned, err := j.attempt(ctx, r, orchestrator.Attendance{Wait: j.options.Wait, Purse: j.purse, OnEvent: t.listenerFor(r)})
 	if err != nil && ctx.Err() == nil && !errors.Is(err, orchestrator.ErrOwned) {
 		t.halt(fmt.Errorf("row %d: %w", r.position, err))
 	}

@@ -98,3 +98,12 @@ type Note struct {
 	// More counts the further notes of this kind, which are not listed.
 	More int `json:"more,omitempty"`
 }
+
+// RowTerms are how a batch has a row's run treat its calls. They are not stored with the run.
+type RowTerms struct {
+	// BatchAPI leaves model calls for a Batch API where there is one, and pauses the run for them. The batch sends and collects them.
+	BatchAPI bool
+	// PauseOnInvalid pauses the run where a provider rejects a request for no known reason, which would else
+	// fail its task. The batch sees whether other rows fare alike.
+	PauseOnInvalid bool
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -38,30 +39,30 @@ type Rows struct {
 // stored with the batch, in place of the Attendance that it passes.
 func (c *Client) Rows(wait time.Duration) *Rows { return &Rows{client: c, wait: wait} }
 
-// Run implements batch.Runner.
-func (r *Rows) Run(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions) (*orchestrator.Result, error) {
-	job, err := r.open(ctx, options.Attendance, func() (string, error) { return options.Row.Batch, nil })
+// RunRow implements batch.Runner.
+func (r *Rows) RunRow(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowPlace, terms runtype.RowTerms) (*orchestrator.Result, error) {
+	job, err := r.open(ctx, options.Purse, terms.BatchAPI, func() (string, error) { return row.Batch, nil })
 	if err != nil {
 		return nil, err
 	}
-	job.PauseOnInvalid = options.PauseOnInvalid
-	id, err := r.client.create(ctx, agent, options, job)
+	job.PauseOnInvalid = terms.PauseOnInvalid
+	id, err := r.client.create(ctx, agent, options, row, job)
 	if err != nil {
 		return nil, err
 	}
 	return r.follow(ctx, id, 0, options.OnEvent)
 }
 
-// Resume implements batch.Runner.
-func (r *Rows) Resume(ctx context.Context, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error) {
-	job, err := r.open(ctx, options.Attendance, func() (string, error) {
+// ResumeRow implements batch.Runner.
+func (r *Rows) ResumeRow(ctx context.Context, id string, options orchestrator.ResumeOptions, terms runtype.RowTerms) (*orchestrator.Result, error) {
+	job, err := r.open(ctx, options.Purse, terms.BatchAPI, func() (string, error) {
 		stored, err := r.client.find(ctx, id)
 		return stored.Batch, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	job.Limits, job.PauseOnInvalid = options.Limits, options.PauseOnInvalid
+	job.Limits, job.PauseOnInvalid = options.Limits, terms.PauseOnInvalid
 	stored, err := r.client.enqueue(ctx, id, job)
 	if err != nil {
 		return nil, err
@@ -82,10 +83,10 @@ func (r *Rows) Left() int { return int(r.left.Load()) }
 
 // open stores the terms ahead of the first row. Each wave of a capped batch has a new purse, and then
 // the workers must learn what the last one has cost.
-func (r *Rows) open(ctx context.Context, attendance orchestrator.Attendance, find func() (string, error)) (job postgres.Job, err error) {
+func (r *Rows) open(ctx context.Context, purse orchestrator.Purse, batchAPI bool, find func() (string, error)) (job postgres.Job, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.job.Batch != "" && r.purse == attendance.Purse {
+	if r.job.Batch != "" && r.purse == purse {
 		return r.job, nil
 	}
 	if job.Batch, err = find(); err != nil {
@@ -95,8 +96,8 @@ func (r *Rows) open(ctx context.Context, attendance orchestrator.Attendance, fin
 	if err != nil {
 		return job, err
 	}
-	if job.Terms, err = r.client.setTerms(ctx, job.Batch, func(terms *Terms) { *terms = Terms{limit.MaxCost, r.wait, limit.Elsewhere, attendance.BatchAPI} }); err == nil {
-		r.job, r.purse = job, attendance.Purse
+	if job.Terms, err = r.client.setTerms(ctx, job.Batch, func(terms *Terms) { *terms = Terms{limit.MaxCost, r.wait, limit.Elsewhere, batchAPI} }); err == nil {
+		r.job, r.purse = job, purse
 	}
 	return job, err
 }

@@ -45,7 +45,7 @@ func (c *Client) Close() { c.watch.close() }
 // Run is Engine.Run on a worker. If the context ends first, it returns the run as it stands.
 func (c *Client) Run(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions) (*orchestrator.Result, error) {
 	job := postgres.Job{Wait: options.Wait}
-	id, err := c.create(ctx, agent, options, job)
+	id, err := c.create(ctx, agent, options, journal.RowPlace{}, job)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +92,13 @@ func (c *Client) newTicket(job postgres.Job) journal.Ticket {
 	return ticketOf(c.db, job, postgres.Single)
 }
 
-func (c *Client) create(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, job postgres.Job) (string, error) {
+func (c *Client) create(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowPlace, job postgres.Job) (string, error) {
 	if err := c.admitted.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
 	defer c.admitted.Release(1)
-	options.Ticket, options.Attendance = c.newTicket(job), orchestrator.Attendance{}
-	return c.engine.Create(ctx, agent, options)
+	options.Attendance = orchestrator.Attendance{}
+	return c.engine.Internal().CreateQueued(ctx, agent, options, row, c.newTicket(job))
 }
 
 // find leaves it to the engine to know which run is the last, and how to say that there is none.

@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/pause"
 	"github.com/baton/baton/orchestrator"
 )
@@ -80,7 +81,7 @@ func Work(ctx context.Context, engine *orchestrator.Engine, concurrency int, log
 
 func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duration) {
 	began := time.Now()
-	options, share, err := w.optionsFor(ctx, job)
+	options, terms, share, err := w.optionsFor(ctx, job)
 	var result *orchestrator.Result
 	if err == nil {
 		watched, stop := w.keys.watching(ctx)
@@ -88,7 +89,7 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 		accept := func(agent *config.Agent, dir, workspace string) error {
 			return errors.Join(lacks(agent, dir, workspace), w.keys.refuses(ctx, agent))
 		}
-		result, err = w.engine.Internal().Redeem(watched, job.Run, ticketOf(w.db, job, postgres.Begun), accept, options)
+		result, err = w.engine.Internal().Redeem(watched, job.Run, ticketOf(w.db, job, postgres.Begun), accept, options, terms)
 	}
 	switch {
 	case errors.Is(err, journal.ErrNotQueued):
@@ -98,7 +99,7 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 	case err == nil:
 		w.logger.Debug().Str("run", job.Run).Str("status", string(result.Status)).Msg("run released")
 		// In a wave, the rows behind one that met the cap may need no more money to finish.
-		if share != nil && share.judge.PausesAll(result, began) && (!options.BatchAPI || !result.Stop.Shared) {
+		if share != nil && share.judge.PausesAll(result, began) && (!terms.BatchAPI || !result.Stop.Shared) {
 			w.pauseBatch(ctx, job, result.Cause)
 		}
 	case errors.Is(err, orchestrator.ErrOwned) || ctx.Err() != nil:
@@ -110,22 +111,21 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 	return 0
 }
 
-func (w *worker) optionsFor(ctx context.Context, job postgres.Job) (orchestrator.ResumeOptions, *batchShare, error) {
-	var options orchestrator.ResumeOptions
-	options.Limits, options.Wait, options.PauseOnInvalid = job.Limits, job.Wait, job.PauseOnInvalid
+func (w *worker) optionsFor(ctx context.Context, job postgres.Job) (options orchestrator.ResumeOptions, row runtype.RowTerms, share *batchShare, err error) {
+	options.Limits, options.Wait, row.PauseOnInvalid = job.Limits, job.Wait, job.PauseOnInvalid
 	if job.Batch == "" {
-		return options, nil, nil
+		return options, row, nil, nil
 	}
 	key := postgres.BatchKey(job.Batch)
 	known, _ := w.batches.LoadOrStore(job.Batch, &batchShare{purse: sharedPurse{db: w.db, key: key, turn: make(chan struct{}, 1)}})
-	share := known.(*batchShare)
+	share = known.(*batchShare)
 	terms, err := share.terms(ctx, job.Terms)
-	options.BatchAPI = terms.BatchAPI && !job.Alone
+	row.BatchAPI = terms.BatchAPI && !job.Alone
 	options.Wait = cmp.Or(job.Wait, terms.Wait)
 	if terms.MaxCost > 0 {
 		options.Purse = &share.purse
 	}
-	return options, share, err
+	return options, row, share, err
 }
 
 // pauseBatch needs no command to attend the batch. Should it fail, the next row meets the same fault.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/transcript"
 	"github.com/baton/baton/orchestrator"
 )
@@ -27,11 +28,11 @@ func (f *fixture) seedBatch(id string, rows int) {
 	runs.SetLimit(256)
 	for row := 1; row <= rows; row++ {
 		runs.Go(func() error {
-			options := orchestrator.RunOptions{Row: journal.RowPlace{Batch: id, Key: strconv.Itoa(row), Position: row}}
+			var options orchestrator.RunOptions
 			if row%10 == 0 {
 				options.Inputs = map[string]string{"word": "bad"}
 			}
-			_, err := engine.Run(f.Context(), agent, options)
+			_, err := engine.Internal().RunRow(f.Context(), agent, options, journal.RowPlace{Batch: id, Key: strconv.Itoa(row), Position: row}, runtype.RowTerms{})
 			return err
 		})
 	}
