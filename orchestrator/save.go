@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/record"
+	"github.com/baton/baton/internal/core/rules"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 )
@@ -23,7 +24,7 @@ func (r *run) step(in record.Input) (said string, err error) {
 	r.reviews.add(rec)
 	encoded, err := rec.Encode(r.spare)
 	r.records, r.spare = append(r.records, encoded), nil
-	r.state.Recycle(rec)
+	rules.Recycle(rec)
 	return rec.Said, err
 }
 

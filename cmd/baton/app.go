@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -45,7 +44,7 @@ func (a *app) attend(wait time.Duration) orchestrator.Attendance {
 func (a *app) report(result *orchestrator.Result, asJSON bool) error {
 	var err error
 	if asJSON {
-		err = a.printJSON(result)
+		err = a.printResult(result)
 	} else if result.Answer != "" {
 		err = term.Write(a.stdout, result.Answer+"\n")
 	}
@@ -65,24 +64,6 @@ func (a *app) report(result *orchestrator.Result, asJSON bool) error {
 	default:
 		return &exitError{code: exitPaused}
 	}
-}
-
-func (a *app) printJSON(value any) error {
-	if !term.Is(a.stdout) {
-		return encodeJSON(a.stdout, value, "")
-	}
-	var text strings.Builder
-	if err := encodeJSON(&text, value, "  "); err != nil {
-		return err
-	}
-	return term.Write(a.stdout, text.String())
-}
-
-func encodeJSON(w io.Writer, value any, indent string) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	return encoder.Encode(value)
 }
 
 // arguments checks the number of a command's arguments, and shows its usage if that is wrong.

@@ -2,11 +2,9 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,9 +31,9 @@ func (a *app) showCommand() *cobra.Command {
 				case cmd.Flags().Changed("task"):
 					return a.showTask(result, task, asJSON)
 				case asJSON && turns:
-					return a.showTurnsAsJSON(cmd.Context(), engine, result)
+					return writeWithList(a.stdout, result, "turns", engine.Turns(cmd.Context(), result.Run)) // each holds its whole conversation
 				case asJSON:
-					return a.printJSON(result)
+					return a.printResult(result)
 				default:
 					return a.show(cmd.Context(), engine, result, turns)
 				}
@@ -77,24 +75,4 @@ func (a *app) show(ctx context.Context, engine *orchestrator.Engine, result *orc
 		}
 	}
 	return out.Flush()
-}
-
-// showTurnsAsJSON writes a turn at a time, since each holds its whole conversation.
-func (a *app) showTurnsAsJSON(ctx context.Context, engine *orchestrator.Engine, result *orchestrator.Result) error {
-	var piece strings.Builder
-	if err := encodeJSON(&piece, result, ""); err != nil {
-		return err
-	}
-	next, comma := strings.TrimSuffix(piece.String(), "}\n")+`,"turns":[`, ""
-	for turn, err := range engine.Turns(ctx, result.Run) {
-		piece.Reset()
-		if err = cmp.Or(err, encodeJSON(&piece, turn, "")); err == nil {
-			err = term.Write(a.stdout, next+comma+strings.TrimSuffix(piece.String(), "\n"))
-		}
-		next, comma = "", ","
-		if err != nil {
-			return err
-		}
-	}
-	return term.Write(a.stdout, next+"]}\n")
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
 	"runtime/debug"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/outfile"
@@ -25,15 +26,21 @@ type receipt struct {
 
 // stamp changes with a row's place and columns, its run, and anything that happens in that run.
 func stamp(r *row, result *orchestrator.Result) uint64 {
-	var numbers []byte
-	for _, n := range [...]int64{int64(r.position), int64(result.Seq)} {
-		numbers = binary.AppendVarint(numbers, n)
+	var hash xxhash.Digest
+	hash.Reset()
+	add := func(number int, texts ...string) {
+		var encoded [binary.MaxVarintLen64]byte
+		_, _ = hash.Write(binary.AppendVarint(encoded[:0], int64(number))) // a hash takes anything
+		for _, text := range texts {
+			_, _ = hash.WriteString(text)
+		}
 	}
+	add(r.position)
 	for i, name := range r.Names {
-		numbers = append(append(binary.AppendUvarint(append(numbers, name...), uint64(len(r.Values[i]))), r.Values[i]...), 0)
+		add(len(name), name)
+		add(len(r.Values[i]), r.Values[i])
 	}
-	hash := fnv.New64a()
-	hash.Write(append(append(numbers, result.Run...), result.Status...))
+	add(result.Seq, result.Run, string(result.Status))
 	return hash.Sum64()
 }
 

@@ -124,7 +124,7 @@ func (t *table) cells(r *row, result *orchestrator.Result) []cell {
 }
 
 func appendFields(cells []cell, object json.RawMessage, fields []string) []cell {
-	var values map[string]json.RawMessage
+	values := make(map[string]json.RawMessage, len(fields))
 	if len(fields) > 0 {
 		_ = fastjson.Unmarshal(object, &values) // a row without the object has empty cells
 	}

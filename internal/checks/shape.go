@@ -83,7 +83,7 @@ func (s *Shape) Outline() string {
 }
 
 func (s *Shape) validate(text string) error {
-	var object map[string]any
+	object := map[string]any{} // the library would make one with room for 64 fields
 	if err := fastjson.Unmarshal([]byte(text), &object); err != nil {
 		return err
 	}

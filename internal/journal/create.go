@@ -16,30 +16,31 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 	}
 	identity.Copies = max(identity.Copies, 1)
 	l := &Lease{store: s, Run: Run{Identity: identity, Live: true, owner: owner, epoch: 1}}
-	run := l.after(c)
+	l.next, l.commit = l.after(c), c
+	run := &l.next
 	run.Created = time.Now()
 	run.Updated = run.Created
 	err = s.writer.do(func(tx *Tx) error {
 		tx.keepAgent(run.Agent, agent)
 		// Most runs replace nothing, and take this one statement.
-		if run.N = tx.insertRun(&run); run.N == 0 {
+		if run.N = tx.insertRun(run); run.N == 0 {
 			if tx.number("SELECT n FROM runs WHERE id = $1", run.ID) != 0 {
 				return ErrExists
 			}
 			tx.replaceRow(run.Batch, run.Row)
-			if run.N = tx.insertRun(&run); run.N == 0 {
+			if run.N = tx.insertRun(run); run.N == 0 {
 				return ErrExists
 			}
 		}
-		tx.record(&run, c.Records)
-		tx.conclude(&run, c)
+		tx.record(run, l.commit.Records)
+		tx.conclude(run, l.commit)
 		return nil
 	})
 	if err != nil {
 		s.letGo(identity.ID)
 		return nil, err
 	}
-	l.moveTo(run, c)
+	l.moveTo(*run, c)
 	return l, nil
 }
 

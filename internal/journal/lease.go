@@ -13,7 +13,7 @@ type Lease struct {
 	// BeforeRelease, when set, may add to the commit that gives the run up.
 	BeforeRelease func(Commit) Commit
 	store         *Store
-	// What Append is writing, kept here to spare each turn their allocation.
+	// What is being written, kept here to spare each turn their allocation.
 	next   Run
 	commit Commit
 }
@@ -145,7 +145,7 @@ const (
 // advance makes a Step by itself, and reports false if the run has been taken over.
 func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 	// Each column costs time, so most turns take a statement without those that they leave alone.
-	statement, values := setTurn+ifOwned, []any{l.N, l.epoch, l.Seq, next.Seq, next.Updated.UnixMilli(), next.Calls, next.InputTokens, next.OutputTokens, next.Cost, next.OpenTasks}
+	statement, values := setTurn+ifOwned, append(tx.values[:0], l.N, l.epoch, l.Seq, next.Seq, next.Updated.UnixMilli(), next.Calls, next.InputTokens, next.OutputTokens, next.Cost, next.OpenTasks)
 	stopped := l.Status != next.Status || l.Stop != next.Stop
 	if counts := next.rareCounts(); stopped || counts != l.rareCounts() || next.owner != l.owner {
 		statement, values = setTurn+andCounts+ifOwned, append(values, next.owner, counts[0], counts[1], counts[2], counts[3], counts[4], counts[5])
@@ -153,7 +153,7 @@ func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 	if stopped {
 		statement, values = setTurn+andCounts+andStatus+ifOwned, append(values, next.Status, next.Stop.Detail, next.Stop.Group, next.StopFacts())
 	}
-	if tx.exec(statement, values...) == 0 {
+	if tx.values = values; tx.exec(statement, values...) == 0 {
 		return false
 	}
 	tx.record(next, records)

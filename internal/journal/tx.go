@@ -13,6 +13,7 @@ type Tx struct {
 	store *Store
 	err   error
 
+	values  []any               // room for the parameters of a statement
 	agent   string              // the digest of one that is known to be stored
 	tallies map[tallyKey]*Tally // what the writes add to their batches' sums, saved once for all
 }

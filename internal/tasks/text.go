@@ -94,18 +94,22 @@ func List(tasks iter.Seq[*Task], total int) string {
 	if total == 0 {
 		return "none"
 	}
-	text, listed := make([]byte, 0, 48*min(total, MaxListed)), 0
+	var text strings.Builder
+	text.Grow(48 * min(total, MaxListed))
+	line, listed := make([]byte, 0, 128), 0
 	for t := range tasks {
 		if listed == MaxListed {
-			return string(fmt.Appendf(text, "\n… and %d more", total-listed))
+			fmt.Fprintf(&text, "\n… and %d more", total-listed)
+			break
 		}
 		listed++
 		if listed > 1 {
-			text = append(text, '\n')
+			text.WriteByte('\n')
 		}
-		text = t.appendLine(text)
+		line = t.appendLine(line[:0])
+		text.Write(line)
 	}
-	return string(text)
+	return text.String()
 }
 
 // Line is the task as a list shows it: "#2 [in_progress] Write summary → writer".

@@ -3,6 +3,8 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"sync"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -30,8 +32,27 @@ type storedChange struct {
 	After *[]int `json:"after,omitempty"`
 }
 
+// draft is the memory in which a record is laid out for the library. It is several times the size of the JSON, and so is reused.
+type draft struct {
+	stored  storedRecord
+	changes []storedChange
+	usage   presets.Usage
+}
+
+var drafts = sync.Pool{New: func() any { return new(draft) }}
+
+func (d *draft) release() {
+	clear(d.stored.Events)
+	clear(d.changes)
+	d.stored = storedRecord{Events: d.stored.Events[:0]}
+	drafts.Put(d)
+}
+
 func (r *Record) appendJSON(data []byte) ([]byte, error) {
-	stored, changes := storedRecord{Record: *r, Events: make([]storedEvent, len(r.Events))}, make([]storedChange, len(r.Events))
+	d, n := drafts.Get().(*draft), len(r.Events)
+	defer d.release()
+	d.stored.Record, d.stored.Events, d.changes = *r, slices.Grow(d.stored.Events, n)[:n], slices.Grow(d.changes[:0], n)[:n]
+	stored, changes := &d.stored, d.changes
 	if len(r.Raw) > 0 { // the library would keep its line breaks
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, r.Raw); err != nil {
@@ -40,7 +61,7 @@ func (r *Record) appendJSON(data []byte) ([]byte, error) {
 		stored.Raw = compact.Bytes()
 	}
 	if r.Usage != (presets.Usage{}) {
-		stored.Usage = &r.Usage
+		d.usage, stored.Usage = r.Usage, &d.usage
 	}
 	for i := range r.Events {
 		e := &r.Events[i]
@@ -55,5 +76,5 @@ func (r *Record) appendJSON(data []byte) ([]byte, error) {
 			stored.Events[i].Span = &e.Span
 		}
 	}
-	return fastjson.Append(data, &stored, fastjson.SortMapKeys)
+	return fastjson.Append(data, stored, fastjson.SortMapKeys)
 }

@@ -45,7 +45,6 @@ type State struct {
 
 	input  record.Input   // the one being applied
 	events []record.Event // decided on it so far
-	spare  []record.Event
 
 	scene   prompt.Scene
 	goal    goal

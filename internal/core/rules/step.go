@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/runtype"
@@ -28,7 +29,7 @@ func (s *State) Step(in record.Input) (record.Record, error) {
 	if in.OnlyCounts() {
 		return record.Record{Input: in}, nil
 	}
-	s.events, s.spare = slices.Grow(s.spare, 6), nil
+	s.events = recycled.Get().(*[usualEvents]record.Event)[:0]
 	own := in
 	at, task := s.findChild(in.Task, in.Within)
 	own.Task = task
@@ -37,13 +38,22 @@ func (s *State) Step(in record.Input) (record.Record, error) {
 		return record.Record{}, err
 	}
 	at.advance()
-	return record.Record{Input: in, Events: s.events, Said: said}, nil
+	decided := record.Record{Input: in, Events: s.events, Said: said}
+	s.events = nil
+	return decided, nil
 }
 
-// Recycle takes back a record that its caller is done with, so that the next needs no memory of its own.
-func (s *State) Recycle(r record.Record) {
-	clear(r.Events)
-	s.spare = r.Events[:0]
+// usualEvents is the most that all but a few inputs lead to.
+const usualEvents = 8
+
+var recycled = sync.Pool{New: func() any { return new([usualEvents]record.Event) }}
+
+// Recycle takes back a record of Step that its caller is done with, so that the next needs no memory of its own.
+func Recycle(r record.Record) {
+	if cap(r.Events) == usualEvents {
+		clear(r.Events)
+		recycled.Put((*[usualEvents]record.Event)(r.Events[:usualEvents]))
+	}
 }
 
 // stamp gives a reply its turn key, and an id to each tool call that came without.

@@ -16,8 +16,8 @@ import (
 // reserve is a file that holds disk space back. When the disk fills up it is deleted, which leaves room to
 // save the replies that are on their way, to open the store, and to prune it.
 type reserve struct {
-	mutex   sync.Mutex
-	checked time.Time
+	mutex   sync.Mutex // is held while the file changes
+	checked time.Time  // by the writer
 	spent   atomic.Bool
 }
 
@@ -55,17 +55,23 @@ func (b *backend) fillReserve(size int64) error {
 	return errors.Join(err, file.Close())
 }
 
-// Committed has the reserve keep up with the store.
+// Committed has the reserve keep up with the store. Only the first commit waits for that, so that no call is made without one.
 func (b *backend) Committed() {
-	b.reserve.mutex.Lock()
-	defer b.reserve.mutex.Unlock()
-	if b.reserve.spent.Load() || time.Since(b.reserve.checked) < 20*time.Millisecond {
+	if b.reserve.spent.Load() || time.Since(b.reserve.checked) < 20*time.Millisecond || !b.reserve.mutex.TryLock() {
 		return
 	}
-	b.reserve.checked = time.Now()
-	if size := b.reserveSize(); size > sizeOf(b.reservePath()) {
-		_ = b.fillReserve(size) // if the disk is full, the next write says so
+	grow := func() {
+		defer b.reserve.mutex.Unlock()
+		if size := b.reserveSize(); size > sizeOf(b.reservePath()) {
+			_ = b.fillReserve(size) // if the disk is full, the next write says so
+		}
 	}
+	if b.reserve.checked.IsZero() {
+		grow()
+	} else {
+		go grow()
+	}
+	b.reserve.checked = time.Now()
 }
 
 // SpendReserve reports whether there was one. It empties the log too, which frees more than it takes.

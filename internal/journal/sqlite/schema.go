@@ -69,6 +69,12 @@ func (b *backend) migrate(ctx context.Context) error {
 }
 
 func (b *backend) createSchema(ctx context.Context) error {
+	// An empty file has nothing to roll back to, so its first two settings can do without a journal and its syncs.
+	if sizeOf(b.path) == 0 {
+		if _, err := b.writer.ExecContext(ctx, "PRAGMA journal_mode = MEMORY"); err != nil {
+			return err
+		}
+	}
 	// Incremental vacuum lets pruning shrink the file on a disk that has no room for a copy.
 	_, err := b.writer.ExecContext(ctx, fmt.Sprintf(`PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
 		BEGIN IMMEDIATE; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`, wholeSchema, applicationID, currentSchema))

@@ -175,6 +175,8 @@ func (b *backend) Explain(err error) error {
 
 func (b *backend) Close() error {
 	err := errors.Join(b.reader.Close(), b.writer.Close(), b.leave())
+	b.reserve.mutex.Lock()
+	defer b.reserve.mutex.Unlock()
 	_ = b.fillReserve(b.reserveSize()) // a store that is read-only, or not baton's, needs none
 	return err
 }

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strings"
 	"unicode"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxDepth bounds the stack, here and in whatever walks the result.
@@ -117,8 +119,7 @@ func (r *reader) key() (key string, err error) {
 		if err := r.quoted(); err != nil {
 			return "", err
 		}
-		err = json.Unmarshal(r.out[start:], &key)
-		return key, err
+		return gjson.ParseBytes(r.out[start:]).Str, nil
 	}
 	if key = r.word(); key == "" {
 		return "", r.expected("a key")

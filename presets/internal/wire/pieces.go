@@ -36,6 +36,9 @@ func Pieces(message presets.Message, text Parts) (pieces []Piece) {
 // AttachAfterResults moves the attachments of tool results to a user message behind the last of those, for an
 // API whose results are only text.
 func AttachAfterResults(messages []presets.Message) []presets.Message {
+	if !slices.ContainsFunc(messages, func(m presets.Message) bool { return len(m.Attachments) > 0 }) {
+		return messages
+	}
 	moved := make([]presets.Message, 0, len(messages)+1)
 	var held []presets.Attachment
 	for i, m := range messages {
