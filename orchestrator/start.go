@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/toolbox"
 	"github.com/baton/baton/presets"
@@ -109,7 +109,7 @@ func (e internal) CreateQueued(ctx context.Context, agent *config.Agent, options
 	return r.id(), nil
 }
 
-var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+var validID = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 // newID rises with time, down to the microsecond, so that a batch's ids go to one page of their index.
 func newID() string {
@@ -121,7 +121,7 @@ func newID() string {
 // create stores a run. With a ticket, even an empty one, the run is held for someone else to start.
 func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, ticket *journal.Ticket) (*run, error) {
 	held := ticket != nil
-	if id := options.ID; id != "" && (!validID.MatchString(id) || len(id) > 128 || id == Last) {
+	if id := options.ID; id != "" && (!validID().MatchString(id) || len(id) > 128 || id == Last) {
 		return nil, refused(fmt.Errorf("%q cannot be a run's id: use up to 128 letters, digits, dots, dashes and underscores, and not %q", id, Last))
 	}
 	t, err := e.teamOfRow(agent, row)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/baton/baton/internal/frontend/cluster"
 	"github.com/baton/baton/internal/journal/postgres"
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets/providers"
 )
@@ -52,7 +52,7 @@ func (a *app) withEngine(ctx context.Context, store storeUse, use func(*orchestr
 	return use(engine)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:@-]+$`)
+var plainWord = lazy.Regexp(`^[\w./:@-]+$`)
 
 // commandLine is how advice starts a command, so that it can be pasted and finds the same store.
 func (a *app) commandLine() string {
@@ -63,7 +63,7 @@ func (a *app) commandLine() string {
 	switch {
 	case name == "":
 		return "baton"
-	case plainWord.MatchString(name):
+	case plainWord().MatchString(name):
 		return "baton --db " + name
 	default:
 		return "baton --db '" + strings.ReplaceAll(name, "'", `'\''`) + "'"

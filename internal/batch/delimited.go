@@ -1,11 +1,11 @@
 package batch
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -51,10 +51,10 @@ func (d delimited) appendRecord(text []byte, cells []string) []byte {
 	return append(text, "\r\n"...)
 }
 
-var negativeNumber = regexp.MustCompile(`^-(\d+([.,]\d+)*|\.\d+)([eE][+-]?\d+)?%?$`)
+var negativeNumber = lazy.Regexp(`^-(\d+([.,]\d+)*|\.\d+)([eE][+-]?\d+)?%?$`)
 
 func runsAsFormula(cell string) bool {
 	visible := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
 	first, _ := utf8.DecodeRuneInString(visible)
-	return strings.ContainsRune("=+-@＝＋－＠", first) && !negativeNumber.MatchString(cell)
+	return strings.ContainsRune("=+-@＝＋－＠", first) && !negativeNumber().MatchString(cell)
 }

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/orchestrator"
 )
@@ -58,11 +58,11 @@ func (w workbook) lay(o *outcome, cells []cell) (err error) {
 }
 
 // longWhole has more digits than the 15 that Excel keeps, and is most likely an id.
-var longWhole = regexp.MustCompile(`^-?\d{16}`)
+var longWhole = lazy.Regexp(`^-?\d{16}`)
 
 func fitsNumberCell(number string) bool {
 	_, err := strconv.ParseFloat(number, 64)
-	return err == nil && !longWhole.MatchString(number)
+	return err == nil && !longWhole().MatchString(number)
 }
 
 func (workbook) pack(file io.Writer, draft io.Reader) (err error) {
@@ -116,7 +116,7 @@ func escapeCell(text string) string {
 	escaped.Grow(len(text))
 	for at, r := range text {
 		forbidden := r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF
-		if forbidden || r == rune(standIn[0]) || r == '_' && startsEscape.MatchString(text[at:]) {
+		if forbidden || r == rune(standIn[0]) || r == '_' && startsEscape().MatchString(text[at:]) {
 			fmt.Fprintf(&escaped, standIn+"x%04X"+standIn, r)
 		} else {
 			escaped.WriteRune(r)
@@ -125,7 +125,7 @@ func escapeCell(text string) string {
 	return escaped.String()
 }
 
-var startsEscape = regexp.MustCompile(`^_x[[:xdigit:]]{4}`)
+var startsEscape = lazy.Regexp(`^_x[[:xdigit:]]{4}`)
 
 type archive struct{ *zip.Writer }
 

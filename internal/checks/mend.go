@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/tidwall/gjson"
 )
 
@@ -148,9 +148,9 @@ func (m mender) mendAny(r *rule, value gjson.Result) (string, *MisfitError) {
 }
 
 var (
-	numberText = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+	numberText = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
 	// "1.000" is left out: in some countries it is a thousand.
-	integerText = regexp.MustCompile(`^(-?(?:0|[1-9]\d*))(?:\.00?)?$`)
+	integerText = lazy.Regexp(`^(-?(?:0|[1-9]\d*))(?:\.00?)?$`)
 )
 
 // convert unquotes a number or a boolean where no string is allowed, and writes 2.0 as 2 where only
@@ -163,10 +163,10 @@ func convert(r *rule, value gjson.Result) gjson.Result {
 		return value
 	}
 	switch {
-	case r.takesType("number") && numberText.MatchString(text):
+	case r.takesType("number") && numberText().MatchString(text):
 		return gjson.Parse(text)
-	case r.takesType("integer") && integerText.MatchString(text):
-		return gjson.Parse(integerText.FindStringSubmatch(text)[1])
+	case r.takesType("integer") && integerText().MatchString(text):
+		return gjson.Parse(integerText().FindStringSubmatch(text)[1])
 	case r.takesType("integer") && value.Type == gjson.Number && typeOf(value) == "integer" && math.Abs(value.Num) < 1<<53:
 		return gjson.Parse(strconv.FormatInt(int64(value.Num), 10)) // such as 1e3
 	case r.takesType("boolean") && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):

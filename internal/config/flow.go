@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,16 +10,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/support/expression"
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/placeholder"
 )
 
 // This file checks what fixed tasks say of each other: their names, conditions and lists.
 
 var (
-	taskName      = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
-	placeholderIn = regexp.MustCompile(`\[\[(\s*(?:task\.|input\.|item\b)[^\[\],]*)\]\]`)
+	taskName      = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
+	placeholderIn = lazy.Regexp(`\[\[(\s*(?:task\.|input\.|item\b)[^\[\],]*)\]\]`)
 	// nearPlaceholder is a task's value or an item in another tool's form.
-	nearPlaceholder = regexp.MustCompile(`(\\?)(?:\{\{\s*(task\.(\w+)|item\b)[^{}\n]*\}\}|\[\[\s*(task\.(\w+)|item\b)[\w.]*\[[^\n]*?\]\])`)
+	nearPlaceholder = lazy.Regexp(`(\\?)(?:\{\{\s*(task\.(\w+)|item\b)[^{}\n]*\}\}|\[\[\s*(task\.(\w+)|item\b)[\w.]*\[[^\n]*?\]\])`)
 )
 
 // reference is a variable that a fixed task reads, with the field names that follow it.
@@ -66,7 +66,7 @@ func (t Task) references(at place) (all []reference, mistakes map[string]error) 
 }
 
 func checkExpression(source string, compile func(string) (*expression.Expression, error)) (*expression.Expression, error) {
-	if found := placeholderIn.FindStringSubmatch(source); found != nil {
+	if found := placeholderIn().FindStringSubmatch(source); found != nil {
 		return nil, fmt.Errorf("this is an expression, which takes no placeholders; write %s without the brackets", strings.TrimSpace(found[1]))
 	}
 	return compile(source)
@@ -97,7 +97,7 @@ func (r *resolver) flow() {
 		r.nearPlaceholders(at, *task, numbers)
 		switch {
 		case task.Name == "":
-		case !taskName.MatchString(task.Name) || task.Name == "none":
+		case !taskName().MatchString(task.Name) || task.Name == "none":
 			r.add(at.to("name"), "%q cannot be a task's name; use small letters, digits and _, starting with a letter", brief(task.Name))
 		case numbers[task.Name] != 0:
 			r.add(at.to("name"), "task %d has this name too; rename one", numbers[task.Name])
@@ -113,7 +113,7 @@ func (r *resolver) nearPlaceholders(at place, task Task, numbers map[string]int)
 		return
 	}
 	for key, text := range byName(task.texts()) {
-		for _, found := range nearPlaceholder.FindAllStringSubmatch(text, -1) {
+		for _, found := range nearPlaceholder().FindAllStringSubmatch(text, -1) {
 			if name := found[3] + found[5]; found[1] == "" && (numbers[name] > 0 || name == "" && task.ForEach != "") {
 				r.addNear(at.to(strings.SplitN(key, ".", 2)...), found[0], "%s is not filled; write [[%s]], with any fields and places in a list behind dots, as in [[%[2]s.lines.0]]",
 					brief(found[0]), found[2]+found[4])

@@ -127,7 +127,7 @@ func (d *decoder) after(at place, n *yaml.Node, task *Task) {
 			text = strings.TrimSpace(text)
 			if id, err := parseCount(strings.TrimPrefix(text, "#"), 1); err == nil {
 				task.After = append(task.After, id)
-			} else if taskName.MatchString(text) {
+			} else if taskName().MatchString(text) {
 				task.AfterNames = append(task.AfterNames, text)
 			} else {
 				d.fail(at, item, "%q is not a task number or name; write those of earlier tasks, as in [1, 2] or [draft], or none", brief(text))

@@ -58,7 +58,7 @@ func (a *Agent) judgedTask(subject []string) Task {
 }
 
 func withoutTaskValues(text string) string {
-	return doubleBrackets.ReplaceAllStringFunc(text, func(match string) string {
+	return doubleBrackets().ReplaceAllStringFunc(text, func(match string) string {
 		if slices.ContainsFunc(placeholder.ParseTemplate(match).Names(), placeholder.IsOfTask) {
 			return "…"
 		}

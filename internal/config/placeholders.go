@@ -2,10 +2,10 @@ package config
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/support/spelling"
 )
@@ -136,11 +136,11 @@ func meantPlaceholder(name string) string {
 	return placeholder.InputPrefix + brief(name[strings.Index(name, ".")+1:])
 }
 
-var doubleBrackets = regexp.MustCompile(`\[\[[^\[\]\n]+\]\]`)
+var doubleBrackets = lazy.Regexp(`\[\[[^\[\]\n]+\]\]`)
 
 // escapePlaceholders makes text stand for itself, apart from its inputs if keepInputs is set.
 func escapePlaceholders(text string, keepInputs bool) string {
-	return doubleBrackets.ReplaceAllStringFunc(text, func(match string) string {
+	return doubleBrackets().ReplaceAllStringFunc(text, func(match string) string {
 		names := placeholder.ParseTemplate(match).Names()
 		if len(names) == 0 || keepInputs && strings.HasPrefix(names[0], placeholder.InputPrefix) {
 			return match

@@ -5,12 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file decides which files belong to the agent, so that its file tools may not write them.
 
 // judging matches the name of a script that judges work. A task that names one asks for it to pass.
-var judging = regexp.MustCompile(`(?i)check|test|verif|valid|grade|judge|score|eval|lint`)
+var judging = lazy.Regexp(`(?i)check|test|verif|valid|grade|judge|score|eval|lint`)
 
 // ProtectedFiles lists the files that file tools do not write, by absolute path, with what each holds.
 // A folder named * stands for any folder.
@@ -66,7 +68,7 @@ func (a *Agent) isBeside(path string) bool { return filepath.Dir(path) == filepa
 // isAskedFor reports a script that a check runs in order to try it, as when a task says to fix solution.py.
 func (a *Agent) isAskedFor(path string) bool {
 	name := filepath.Base(path)
-	if judging.MatchString(name) || !slices.Contains(a.scriptsOfAll(a.checkCommands()), path) {
+	if judging().MatchString(name) || !slices.Contains(a.scriptsOfAll(a.checkCommands()), path) {
 		return false
 	}
 	texts := []string{a.Goal}

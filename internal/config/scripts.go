@@ -2,10 +2,10 @@ package config
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/shell"
 )
 
@@ -13,14 +13,14 @@ import (
 
 var (
 	// interpreter matches the programs whose first argument is code. Any other program's may be data that it writes.
-	interpreter = regexp.MustCompile(`^((python|pypy|ruby|perl|php|lua)[0-9.]*|(ba|da|z|k)?sh|fish|pwsh|node|deno|bun|tsx|ts-node|uv|go|java|Rscript|julia|g?awk|jq)$`)
-	shellName   = regexp.MustCompile(`^(ba|da|z|k)?sh$`)
+	interpreter = lazy.Regexp(`^((python|pypy|ruby|perl|php|lua)[0-9.]*|(ba|da|z|k)?sh|fish|pwsh|node|deno|bun|tsx|ts-node|uv|go|java|Rscript|julia|g?awk|jq)$`)
+	shellName   = lazy.Regexp(`^(ba|da|z|k)?sh$`)
 	// inlineFlag is a shell's -c, alone or with other letters, and optionFlag its -o, which takes a value.
-	inlineFlag, optionFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`), regexp.MustCompile(`^-[a-z]*o$`)
+	inlineFlag, optionFlag = lazy.Regexp(`^-[a-z]*c[a-z]*$`), lazy.Regexp(`^-[a-z]*o$`)
 	// wrapper matches the programs that start another, and wrapperArgument what may stand between the two.
-	wrapper, wrapperArgument = regexp.MustCompile(`^(env|exec|nice|nohup|time|timeout)$`), regexp.MustCompile(`^-|=|^[0-9.]+[smh]?$`)
+	wrapper, wrapperArgument = lazy.Regexp(`^(env|exec|nice|nohup|time|timeout)$`), lazy.Regexp(`^-|=|^[0-9.]+[smh]?$`)
 	// takesText matches the programs among whose arguments the name of an interpreter is only a word.
-	takesText = regexp.MustCompile(`^([ef]?grep|rg|echo|printf|test)$`)
+	takesText = lazy.Regexp(`^([ef]?grep|rg|echo|printf|test)$`)
 )
 
 // Scripts lists, by absolute path and in order, the existing files that the commands in use run as the
@@ -54,8 +54,8 @@ func (a *Agent) scriptsOf(command []string, dir string) []string {
 		scripts = append(scripts, pathFrom(dir, program))
 	}
 	// The interpreter need not come first, as in poetry run python3 post.py.
-	at := slices.IndexFunc(command, func(word string) bool { return interpreter.MatchString(filepath.Base(word)) })
-	if at < 0 || takesText.MatchString(filepath.Base(program)) {
+	at := slices.IndexFunc(command, func(word string) bool { return interpreter().MatchString(filepath.Base(word)) })
+	if at < 0 || takesText().MatchString(filepath.Base(program)) {
 		return scripts
 	}
 	inShell, inline := false, false
@@ -63,11 +63,11 @@ func (a *Agent) scriptsOf(command []string, dir string) []string {
 		switch word := command[i]; {
 		case inline && !strings.HasPrefix(word, "-"):
 			return append(scripts, a.scriptsInShell(word, dir)...)
-		case interpreter.MatchString(filepath.Base(word)):
-			inShell = shellName.MatchString(filepath.Base(word))
-		case inShell && inlineFlag.MatchString(word):
+		case interpreter().MatchString(filepath.Base(word)):
+			inShell = shellName().MatchString(filepath.Base(word))
+		case inShell && inlineFlag().MatchString(word):
 			inline = true
-		case inShell && optionFlag.MatchString(word):
+		case inShell && optionFlag().MatchString(word):
 			i++
 		case word != "run" && !strings.HasPrefix(word, "-"):
 			return append(scripts, pathFrom(dir, word))
@@ -95,7 +95,7 @@ func (a *Agent) scriptsInShell(text, dir string) []string {
 // programOf looks past wrappers, as in env DEBUG=1 timeout 5 ./post.sh.
 func programOf(command []string) string {
 	for i, word := range command {
-		if !wrapper.MatchString(filepath.Base(word)) && (i == 0 || !wrapperArgument.MatchString(word)) {
+		if !wrapper().MatchString(filepath.Base(word)) && (i == 0 || !wrapperArgument().MatchString(word)) {
 			return word
 		}
 	}
@@ -105,7 +105,7 @@ func programOf(command []string) string {
 // isOwnProgram tells a program that comes with the agent from one that is installed.
 func (a *Agent) isOwnProgram(program string) bool {
 	name := filepath.Base(program)
-	if program == "" || name == program || interpreter.MatchString(name) {
+	if program == "" || name == program || interpreter().MatchString(name) {
 		return false
 	}
 	return !filepath.IsAbs(program) || a.NamedFiles[program] == holdsScript || isInside(filepath.Dir(a.File), program)

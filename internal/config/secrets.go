@@ -3,23 +3,23 @@ package config
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/secret"
 )
 
 // No message here repeats a value before it is known not to be a secret.
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	// Some keys are valid names, but no name runs this long without an underscore.
-	keyLike = regexp.MustCompile(`[A-Za-z0-9]{24}|^AIza`)
+	keyLike = lazy.Regexp(`[A-Za-z0-9]{24}|^AIza`)
 )
 
 func isVariable(name string) bool {
-	return variableName.MatchString(name) && !keyLike.MatchString(name)
+	return variableName().MatchString(name) && !keyLike().MatchString(name)
 }
 
 func (r *resolver) variable(at place, name string) {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"gopkg.in/yaml.v3"
 )
 
@@ -46,12 +46,12 @@ func (d *decoder) skills(at place, n *yaml.Node) []Skill {
 	return skills
 }
 
-var frontMatter = regexp.MustCompile(`(?s)\A(\s*---[ \t]*\n.*?\n)---[ \t]*(?:\n|\z)`)
+var frontMatter = lazy.Regexp(`(?s)\A(\s*---[ \t]*\n.*?\n)---[ \t]*(?:\n|\z)`)
 
 // parseSkill leaves other front matter keys alone, since skills are shared between programs.
 func parseSkill(text string) (Skill, error) {
 	const fix = "start the file with a line of ---, then description: TEXT, then --- again"
-	match := frontMatter.FindStringSubmatch(text)
+	match := frontMatter().FindStringSubmatch(text)
 	if match == nil {
 		return Skill{}, fmt.Errorf("there is no front matter; %s", fix)
 	}

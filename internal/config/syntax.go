@@ -1,16 +1,16 @@
 package config
 
 import (
-	"regexp"
 	"sort"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/yamltext"
 )
 
 var (
-	bareNullable   = regexp.MustCompile(`(?i)\b(string|integer|number|boolean)\?\s*[,}\]]`)
-	opensAsBracket = regexp.MustCompile(`(^\s*-|:)\s+\[(\[|/?(?i:task)\b)`)
+	bareNullable   = lazy.Regexp(`(?i)\b(string|integer|number|boolean)\?\s*[,}\]]`)
+	opensAsBracket = lazy.Regexp(`(^\s*-|:)\s+\[(\[|/?(?i:task)\b)`)
 )
 
 // explainSyntax gives a parser error its true line, and the likely fix.
@@ -34,9 +34,9 @@ func explainSyntax(err error, text string) error {
 	switch {
 	case strings.Contains(cause, "escape"):
 		// The parser is sure of this one, whatever else the line holds.
-	case opensAsBracket.MatchString(mistake.Text):
+	case opensAsBracket().MatchString(mistake.Text):
 		return yamltext.Invalid(line, "text that starts with [ is read as a list", yamltext.QuoteFix)
-	case bareNullable.MatchString(mistake.Text):
+	case bareNullable().MatchString(mistake.Text):
 		return yamltext.Invalid(line, "inside { } or [ ] a ? ends unquoted text", `put it in quotes, as in "string?"`)
 	}
 	return mistake.Explain()

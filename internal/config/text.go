@@ -1,12 +1,12 @@
 package config
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/support/yamltext"
 )
@@ -57,9 +57,9 @@ func isBarePlaceholder(n *yaml.Node) bool {
 	return inner.Style == 0 && (strings.HasPrefix(inner.Value, placeholder.InputPrefix) || slices.Contains(placeholder.Placeholders, inner.Value))
 }
 
-var commandOpener = regexp.MustCompile(`^(?i:task)( \w+)?$`)
+var commandOpener = lazy.Regexp(`^(?i:task)( \w+)?$`)
 
 // isBareCommand reports whether a list is really a command's opener that lacks its quotes.
 func isBareCommand(n *yaml.Node) bool {
-	return n.Style&yaml.FlowStyle != 0 && len(n.Content) == 1 && n.Content[0].Style == 0 && commandOpener.MatchString(n.Content[0].Value)
+	return n.Style&yaml.FlowStyle != 0 && len(n.Content) == 1 && n.Content[0].Style == 0 && commandOpener().MatchString(n.Content[0].Value)
 }

@@ -3,9 +3,10 @@ package config
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 var (
@@ -13,7 +14,7 @@ var (
 	// boardTools are offered by the engine without being listed.
 	boardTools = []string{"task", "plan", "todo_list", "todo_add", "todo_update", "todo_remove", "todo_write", "read_skill"}
 	// toolName is what every provider accepts.
-	toolName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	toolName = lazy.Regexp(`^[A-Za-z0-9_-]{1,64}$`)
 )
 
 func isBuiltIn(name string) bool {
@@ -38,7 +39,7 @@ func (r *resolver) tools() {
 		at := place{"tools", name}
 		if isBuiltIn(name) {
 			r.add(at, "a built-in tool has this name; choose another")
-		} else if !toolName.MatchString(name) {
+		} else if !toolName().MatchString(name) {
 			r.add(at, "models cannot call this name; use up to 64 ASCII letters, digits, _ and -")
 		}
 		if countSet(tool.Command != nil, tool.MCP != nil, tool.MCPURL != "", tool.Custom) != 1 {

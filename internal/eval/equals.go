@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/baton/baton/internal/support/expression"
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file reads a label as a value of the field that it is for.
@@ -99,7 +99,7 @@ func meaningByKind(value, schema gjson.Result) (string, error) {
 		return `"false"`, nil
 	case kind == "boolean":
 		return "", fmt.Errorf("%.80q is neither true nor false", written)
-	case kind == "" && decimal.MatchString(text) && !leadingZero.MatchString(text): // as texts, 007 and 7 are different codes
+	case kind == "" && decimal().MatchString(text) && !leadingZero().MatchString(text): // as texts, 007 and 7 are different codes
 		return readNumber(text, false)
 	}
 	return strconv.Quote(text), nil
@@ -110,7 +110,7 @@ func meaningOfList(list, schema gjson.Result) (string, error) {
 	items := list.Array()
 	if list.Type == gjson.String {
 		text := strings.TrimSpace(list.Str)
-		if kind := kindOf(schema); (kind == "number" || kind == "integer") && oneSeparator.MatchString(text) && strings.Contains(text, ",") {
+		if kind := kindOf(schema); (kind == "number" || kind == "integer") && oneSeparator().MatchString(text) && strings.Contains(text, ",") {
 			return "", fmt.Errorf("%q may be one number or two", text)
 		}
 		items = itemsOf(text)
@@ -124,12 +124,12 @@ func meaningOfList(list, schema gjson.Result) (string, error) {
 }
 
 // quotedItems are a list, set or tuple of texts, with or without its brackets.
-var quotedItems = regexp.MustCompile(`(?s)^[{(]?(['"].*['"]),?[})]?$`)
+var quotedItems = lazy.Regexp(`(?s)^[{(]?(['"].*['"]),?[})]?$`)
 
 // itemsOf reads a list as Python prints it, as bullet points, or as a person would write it in a cell.
 func itemsOf(text string) (items []gjson.Result) {
 	var texts []string
-	if yaml.Unmarshal([]byte(quotedItems.ReplaceAllString(text, "[$1]")), &texts) != nil || texts == nil {
+	if yaml.Unmarshal([]byte(quotedItems().ReplaceAllString(text, "[$1]")), &texts) != nil || texts == nil {
 		separators := ";|\n"
 		if !strings.ContainsAny(text, separators) { // beside those, a comma is part of an item
 			separators = ","

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/program"
 	"github.com/baton/baton/internal/rows"
 	"github.com/baton/baton/internal/support/expression"
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/support/spelling"
 )
@@ -167,7 +167,7 @@ func (e *Evaluation) checkColumn(s *score, name string) error {
 	return fmt.Errorf("%s: there is no column %q, which score %q reads; %s", e.origin, name, s.name, hint)
 }
 
-var unbracketed = regexp.MustCompile(`^\W*(?:input\.)?(.*?)[\s\]}]*$`)
+var unbracketed = lazy.Regexp(`^\W*(?:input\.)?(.*?)[\s\]}]*$`)
 
 // checkBrackets refuses a fixed text that was meant to be a column. One of the field's choices is what it seems.
 func (e *Evaluation) checkBrackets(index int) error {
@@ -177,7 +177,7 @@ func (e *Evaluation) checkBrackets(index int) error {
 	} else if _, err := meaning(textValue(s.Equals), schema); err == nil && schema.Get("enum").Exists() {
 		return nil
 	}
-	if found := unbracketed.FindStringSubmatch(s.Equals); found != nil && found[1] != "" && (e.hasColumn(found[1]) || strings.Contains(s.Equals, placeholder.InputPrefix)) {
+	if found := unbracketed().FindStringSubmatch(s.Equals); found != nil && found[1] != "" && (e.hasColumn(found[1]) || strings.Contains(s.Equals, placeholder.InputPrefix)) {
 		return fmt.Errorf(`score %q would expect the very text %q in every row; for the column, write equals: "[[input.%s]]", and for the text, use expr`,
 			s.name, s.Equals, found[1])
 	}

@@ -3,10 +3,11 @@ package rows
 import (
 	"cmp"
 	"encoding/xml"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // content is what a cell or a shared text holds.
@@ -55,12 +56,12 @@ func (p *part) content() (c content, err error) {
 }
 
 // cellEscape matches a pair that spells an emoji, or else one character.
-var cellEscape = regexp.MustCompile(`_x[dD][89abAB][[:xdigit:]]{2}__x[dD][c-fC-F][[:xdigit:]]{2}_|_x[[:xdigit:]]{4}_`)
+var cellEscape = lazy.Regexp(`_x[dD][89abAB][[:xdigit:]]{2}__x[dD][c-fC-F][[:xdigit:]]{2}_|_x[[:xdigit:]]{4}_`)
 
 // unescapeCell restores the characters that XML cannot hold, which a workbook writes as _x000D_.
 func unescapeCell(text string) string {
 	if strings.Contains(text, "_x") {
-		text = cellEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		text = cellEscape().ReplaceAllStringFunc(text, func(escape string) string {
 			var units []uint16
 			for digits := range strings.FieldsFuncSeq(escape, func(c rune) bool { return c == '_' || c == 'x' }) {
 				unit, _ := strconv.ParseUint(digits, 16, 16) // the pattern has checked them

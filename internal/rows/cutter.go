@@ -22,7 +22,7 @@ func (c *cutter) records(yield func(record, error) bool) {
 			}
 			return
 		}
-		if c.in.number == 1 && separatorLine.MatchString(text) {
+		if c.in.number == 1 && separatorLine().MatchString(text) {
 			continue
 		}
 		r := record{line: c.in.number, afterGap: gap}

@@ -1,9 +1,10 @@
 package rows
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // oneColumn stands for no separator: it cannot occur inside a line.
@@ -11,7 +12,7 @@ const oneColumn = '\n'
 
 var (
 	separators    = []byte{'\t', ',', ';', '|'}
-	separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t -~])"?[,;\t ]*$`)
+	separatorLine = lazy.Regexp(`^"?(?i:sep)=([\t -~])"?[,;\t ]*$`)
 )
 
 // layout is how a delimited file is written.
@@ -92,7 +93,7 @@ func (p *pass) findLayout() (layout, error) {
 	candidates := separators
 	err := p.withLines(func(in *lines) error {
 		first, _ := in.next()
-		if match := separatorLine.FindStringSubmatch(first); match != nil {
+		if match := separatorLine().FindStringSubmatch(first); match != nil {
 			candidates = []byte(match[1])
 		}
 		return in.err

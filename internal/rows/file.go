@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/option"
 )
 
@@ -45,8 +45,8 @@ var (
 	zipMagic       = []byte("PK\x03\x04")
 	oldOfficeMagic = []byte("\xd0\xcf\x11\xe0")
 	// JSON Lines start with a key on the line of the first brace.
-	startsJSONLines = regexp.MustCompile(`^\s*\{[ \t]*"`)
-	startsJSON      = regexp.MustCompile(`^\s*(\[\s*)?\{`)
+	startsJSONLines = lazy.Regexp(`^\s*\{[ \t]*"`)
+	startsJSON      = lazy.Regexp(`^\s*(\[\s*)?\{`)
 )
 
 func (s *Source) findReader() (func(*pass) error, error) {
@@ -83,9 +83,9 @@ func (s *Source) findReader() (func(*pass) error, error) {
 		return readJSON, nil
 	case ".jsonl", ".ndjson", ".txt", "":
 		switch {
-		case startsJSONLines.Match(text):
+		case startsJSONLines().Match(text):
 			return readJSONLines, nil
-		case startsJSON.Match(text):
+		case startsJSON().Match(text):
 			return readJSON, nil
 		case extension == ".txt" || extension == "":
 			return readDelimited, nil

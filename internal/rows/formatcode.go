@@ -1,12 +1,12 @@
 package rows
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/xuri/nfp"
 )
 
@@ -95,7 +95,7 @@ func isDigitPlace(token nfp.Token) bool {
 }
 
 // startsAsMoment matches a year, two codes with punctuation between them, or seconds up to their fraction.
-var startsAsMoment = regexp.MustCompile(`yy|[ymdhs][^a-zX]+[ymdhs]|(^|[^a-z]|s)s[.,]$`)
+var startsAsMoment = lazy.Regexp(`yy|[ymdhs][^a-zX]+[ymdhs]|(^|[^a-z]|s)s[.,]$`)
 
 // showsMoment tells the date codes in mm:ss.000 from the same letters in 0.00 USD. A date or a time
 // has no place for digits, or is well under way before the first.
@@ -113,7 +113,7 @@ func showsMoment(tokens []nfp.Token) bool {
 			start.WriteRune(c)
 		}
 	}
-	return startsAsMoment.MatchString(start.String())
+	return startsAsMoment().MatchString(start.String())
 }
 
 // maskOf returns nil unless the tokens are digits and text alone, and can add leading zeros.

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // jsonStream feeds a decoder, and keeps the bytes past the last value to turn offsets into lines.
@@ -94,11 +95,11 @@ func (in *jsonStream) explain(err error) error {
 }
 
 // misplacedCharacter finds the character that a parser met where a key or a value should start.
-var misplacedCharacter = regexp.MustCompile(`^invalid character '\\?(.)' looking for beginning of`)
+var misplacedCharacter = lazy.Regexp(`^invalid character '\\?(.)' looking for beginning of`)
 
 // invalidJSON names what people and other languages write that JSON lacks, or else gives the usual fix.
 func invalidJSON(line int, err error, fix string) error {
-	if match := misplacedCharacter.FindStringSubmatch(err.Error()); match != nil {
+	if match := misplacedCharacter().FindStringSubmatch(err.Error()); match != nil {
 		switch match[1] {
 		case "N", "I":
 			fix = "JSON has no NaN, None or Infinity, so write null or put the word in quotes"

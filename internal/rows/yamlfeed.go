@@ -3,10 +3,10 @@ package rows
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/yamltext"
 )
 
@@ -91,7 +91,7 @@ func (f *yamlFeed) feed(text string) {
 // wholeBytes is the size up to which a document with a wrapped list is parsed as one.
 const wholeBytes = 256 << 10
 
-var topLevelKey = regexp.MustCompile(`^["']?([^\s"'#:-][^"':]*)["']? *:(?:\s|$)`)
+var topLevelKey = lazy.Regexp(`^["']?([^\s"'#:-][^"':]*)["']? *:(?:\s|$)`)
 
 // unwrap reports the item from which on a wrapped list is split.
 func (f *yamlFeed) unwrap(text string) bool {
@@ -106,7 +106,7 @@ func (f *yamlFeed) unwrap(text string) bool {
 // list, such as a count, and refuses one that may hold data.
 func (f *yamlFeed) followKeys(text string) string {
 	content := strings.TrimLeft(text, " ")
-	if key := topLevelKey.FindStringSubmatch(text); key != nil {
+	if key := topLevelKey().FindStringSubmatch(text); key != nil {
 		f.keys, f.wrapped = append(f.keys, key[1]), ""
 		if !f.unwrapped {
 			return text

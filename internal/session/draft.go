@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/parser"
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // Vetted reports an agent whose answer may yet be turned down, and so is shown only once it has passed.
@@ -89,13 +90,15 @@ func withoutPartOfTag(text string) string {
 	}
 }
 
+const openingTag = `(?i)[*\\]*[\[［【][ \t*\\/]*task`
+
 var (
-	commandStart = regexp.MustCompile(`(?i)[*\\]*[\[［【][ \t*\\/]*task`)
-	askStart     = regexp.MustCompile(commandStart.String() + `\PL*ask`)
+	commandStart = lazy.Regexp(openingTag)
+	askStart     = lazy.Regexp(openingTag + `\PL*ask`)
 	// mayBeUse matches a body that is, or may grow to be, "use: 3".
-	mayBeUse = regexp.MustCompile(`(?i)^[^\pL\pN]*(u?$|us$|use($|\PL))`)
+	mayBeUse = lazy.Regexp(`(?i)^[^\pL\pN]*(u?$|us$|use($|\PL))`)
 	// mayBeJSON matches a reply that is, or may grow to be, an object, with or without a code fence.
-	mayBeJSON = regexp.MustCompile("^({|[`~]+ *\\w*\\s*({|$))")
+	mayBeJSON = lazy.Regexp("^({|[`~]+ *\\w*\\s*({|$))")
 )
 
 // before is a text up to the first match.
@@ -107,7 +110,7 @@ func before(start *regexp.Regexp, text string) string {
 }
 
 // ofSolo is a solo agent's reply without its reasoning, up to any question.
-func (d *draft) ofSolo() string { return before(askStart, parser.Parse(d.settled()).Text) }
+func (d *draft) ofSolo() string { return before(askStart(), parser.Parse(d.settled()).Text) }
 
 // soloProse is ofSolo for a whole reply, in which a command is text unless it is a closing question.
 func soloProse(reply string) string {
@@ -122,17 +125,17 @@ func soloProse(reply string) string {
 func (d *draft) ofPlanner(proseAnswers bool) string {
 	text := d.settled()
 	reading := parser.Parse(text)
-	if len(reading.Commands) == 0 && commandStart.MatchString(reading.Text) {
+	if len(reading.Commands) == 0 && commandStart().MatchString(reading.Text) {
 		reading.Commands = parser.Parse(text + "[/task]").Commands
 	}
 	finishes := len(reading.Commands) == 1 && reading.Commands[0].Verb == parser.Finish
 	switch {
-	case mayBeJSON.MatchString(reading.Text), finishes && mayBeUse.MatchString(reading.Commands[0].Text):
+	case mayBeJSON().MatchString(reading.Text), finishes && mayBeUse().MatchString(reading.Commands[0].Text):
 		return ""
 	case finishes:
 		return strings.TrimRight(reading.Commands[0].Text, "* \n") // they may yet belong to the closer
 	case proseAnswers:
-		return before(commandStart, reading.Text)
+		return before(commandStart(), reading.Text)
 	default:
 		return ""
 	}

@@ -7,13 +7,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"strings"
 	"syscall"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/termios"
+	"github.com/baton/baton/internal/support/lazy"
 	xterm "golang.org/x/term"
 )
 
@@ -99,7 +99,7 @@ type keys struct {
 	pasting bool
 }
 
-var escapeSequence = regexp.MustCompile(`^\x1b(\[[0-?]*[ -/]*[@-~]|O.|[^\[O])`)
+var escapeSequence = lazy.Regexp(`^\x1b(\[[0-?]*[ -/]*[@-~]|O.|[^\[O])`)
 
 // sameKeys gives other terminals' sequences as those that the editor knows.
 var sameKeys = map[string]string{
@@ -121,7 +121,7 @@ func (k *keys) next() string {
 	size := 0
 	for more := true; size == 0 && more; more = size == 0 && k.in.fillSoon(k.ctx) {
 		if head := k.in.unread[:min(len(k.in.unread), 16)]; head[0] == '\x1b' {
-			size = len(escapeSequence.Find(head))
+			size = len(escapeSequence().Find(head))
 		} else if utf8.FullRune(head) {
 			_, size = utf8.DecodeRune(head)
 		}

@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/baton/baton/internal/core/record"
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // Find lists the transcripts at the given paths: files as they are, and in folders, at any depth,
@@ -92,9 +92,9 @@ func parse(path string, data []byte) (*file, error) {
 }
 
 var (
-	yamlLine     = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-	unknownField = regexp.MustCompile(`field (.*) not found in type .*`)
-	wrongType    = regexp.MustCompile(`cannot unmarshal !!(\w+)( .*)? into .*`)
+	yamlLine     = lazy.Regexp(`^(?:yaml: )?(?:line (\d+): )?`)
+	unknownField = lazy.Regexp(`field (.*) not found in type .*`)
+	wrongType    = lazy.Regexp(`cannot unmarshal !!(\w+)( .*)? into .*`)
 )
 
 const quoteIt = "put text that starts with [ or {, or holds a colon, in quotes"
@@ -113,9 +113,9 @@ func locate(path string, data []byte, err error) error {
 	}
 	var problems []error
 	for _, message := range messages {
-		head := yamlLine.FindStringSubmatch(message)
-		message = unknownField.ReplaceAllString(message[len(head[0]):], `unknown key "$1"`)
-		message = wrongType.ReplaceAllString(message, "a $1$2 does not belong here")
+		head := yamlLine().FindStringSubmatch(message)
+		message = unknownField().ReplaceAllString(message[len(head[0]):], `unknown key "$1"`)
+		message = wrongType().ReplaceAllString(message, "a $1$2 does not belong here")
 		for cause, hint := range hints {
 			if strings.HasPrefix(message, cause) {
 				message += " (" + hint + ")"

@@ -2,12 +2,12 @@ package protocol
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/nearjson"
 )
 
@@ -21,10 +21,10 @@ type ToolNames struct {
 
 var (
 	// callMarkup is how chat templates open a tool call, at the start of a line.
-	callMarkup = regexp.MustCompile(`(?m)^\s*(<tool_calls?>|<\|tool_call|[<‹][|｜]tool▁call|\[TOOL_CALLS\]|<\|python_tag\|>|<function[=_ ]|<invoke name=|` +
+	callMarkup = lazy.Regexp(`(?m)^\s*(<tool_calls?>|<\|tool_call|[<‹][|｜]tool▁call|\[TOOL_CALLS\]|<\|python_tag\|>|<function[=_ ]|<invoke name=|` +
 		`Action: *\S+\s+Action Input:)`)
-	pythonCall = regexp.MustCompile(`(?s)^\[?(?:print\()?(?:default_api\.)?(\w+)\((?:\w+\s*=.*)?\)\]?$`)
-	lastFence  = regexp.MustCompile("(?s)^([^`]*)```\\w*\\s*(.*?)\\s*```$")
+	pythonCall = lazy.Regexp(`(?s)^\[?(?:print\()?(?:default_api\.)?(\w+)\((?:\w+\s*=.*)?\)\]?$`)
+	lastFence  = lazy.Regexp("(?s)^([^`]*)```\\w*\\s*(.*?)\\s*```$")
 )
 
 // IsWrittenCall reports a reply that is a tool call written as text, which the server did not take
@@ -34,16 +34,16 @@ func IsWrittenCall(reply string, tools ToolNames) bool {
 		return false
 	}
 	prose, _, _ := strings.Cut(reply, "```")
-	if callMarkup.MatchString(prose) || strings.HasSuffix(reply, "</tool_call>") {
+	if callMarkup().MatchString(prose) || strings.HasSuffix(reply, "</tool_call>") {
 		return true
 	}
 	announced := false
 	if strings.HasSuffix(reply, "```") && len(prose) <= maxPointerBytes {
-		if fence := lastFence.FindStringSubmatch(reply); fence != nil {
+		if fence := lastFence().FindStringSubmatch(reply); fence != nil {
 			reply, announced = fence[2], fence[1] != ""
 		}
 	}
-	if call := pythonCall.FindStringSubmatch(reply); call != nil {
+	if call := pythonCall().FindStringSubmatch(reply); call != nil {
 		return slices.Contains(tools.Known, call[1])
 	}
 	call := objectOf(reply)
@@ -86,22 +86,22 @@ func IsWrittenPlan(reply string) bool {
 const useOfTask = `use"?\s*[:=]\s*\[?(the )?(results? of )?(tasks? )?#?\d`
 
 var (
-	opensWithUse = regexp.MustCompile(`^\W*` + useOfTask)
-	namesResult  = regexp.MustCompile(`\b` + useOfTask + `|(?i:^\W*(please )?(see|use|refer to) (the )?(\w+ (of|in|from) )?tasks? #?\d)`)
+	opensWithUse = lazy.Regexp(`^\W*` + useOfTask)
+	namesResult  = lazy.Regexp(`\b` + useOfTask + `|(?i:^\W*(please )?(see|use|refer to) (the )?(\w+ (of|in|from) )?tasks? #?\d)`)
 )
 
 // NamesResults reports an answer that tries to name results as use: does, and is not just that.
 func NamesResults(answer string) bool {
-	return opensWithUse.MatchString(answer[:min(len(answer), maxPointerBytes)]) || len(answer) <= maxPointerBytes && namesResult.MatchString(answer)
+	return opensWithUse().MatchString(answer[:min(len(answer), maxPointerBytes)]) || len(answer) <= maxPointerBytes && namesResult().MatchString(answer)
 }
 
 // takesBack is text behind a command that makes it part of a sentence, of an aside, or of two verdicts.
-var takesBack = regexp.MustCompile(`^[*_"”,; ]*\p{Ll}|(?s:</\w+>\s*\pL)|(?i:verdict\W+reject)`)
+var takesBack = lazy.Regexp(`^[*_"”,; ]*\p{Ll}|(?s:</\w+>\s*\pL)|(?i:verdict\W+reject)`)
 
 // IsTakenBack reports an approval whose reply may mean the opposite, as in "I cannot give APPROVAL because …".
 func IsTakenBack(reply, approval string) bool {
 	_, after, _ := strings.Cut(reply, approval)
-	return after != "" && takesBack.MatchString(after)
+	return after != "" && takesBack().MatchString(after)
 }
 
 const (
@@ -113,12 +113,12 @@ const (
 
 var (
 	// pointer has the words for "above" and "below" where no object follows them, as it does in "above 30".
-	pointer = regexp.MustCompile(`(?i)\b(above|below)\s*($|[.,;:!)\]]|(is|are|for|and)\b)|\b(see|the|as) (above|below)\b|` +
+	pointer = lazy.Regexp(`(?i)\b(above|below)\s*($|[.,;:!)\]]|(is|are|for|and)\b)|\b(see|the|as) (above|below)\b|` +
 		`\b(previous|preceding|last|in my|in this) (message|reply|response)\b|\b(siehe|wie|steht|stehen) (\pL+ )*(oben|unten)\b|\b(oben|unten)(stehend\pL*|[.!]?$)|` +
 		`ci-dess(us|ous)|\b(arriba|acima|abaixo|sopra|hierboven|ovan)[.!]?$|(выше|ниже)[.!]?$|如上|见上|見上|上文|上述|上記|前述`)
 	// barePointer is no result even where nothing stands round it.
-	barePointer = regexp.MustCompile(`(?i)^\W*((done|please)\W+)?see (the |my )?(\w+ )?(above|below)\W*$`)
-	bareStatus  = regexp.MustCompile(`(?i)^\W*(((the )?(task|work|it) (is |has been |was )?)?(done|completed|finished)|task complete)( successfully)?\W*$|` +
+	barePointer = lazy.Regexp(`(?i)^\W*((done|please)\W+)?see (the |my )?(\w+ )?(above|below)\W*$`)
+	bareStatus  = lazy.Regexp(`(?i)^\W*(((the )?(task|work|it) (is |has been |was )?)?(done|completed|finished)|task complete)( successfully)?\W*$|` +
 		`^\W*here('s| is| are) (the|my|your) [\pL ]+\W*$|^[\pL ]+ as requested\W*$|\bno (further )?changes? (\w+ ){0,2}(to|in) (the|my) draft\W*$|` +
 		`^\W*(the |my )?draft (is |stays |remains )?unchanged\W*$`)
 )
@@ -130,7 +130,7 @@ func OnlyPoints(body string, outside, earlier int) bool {
 		return false
 	}
 	report := max(outside, earlier) >= minReportBytes
-	return (report || outside > len(body)/2) && pointer.MatchString(body) || report && bareStatus.MatchString(body) || barePointer.MatchString(body)
+	return (report || outside > len(body)/2) && pointer().MatchString(body) || report && bareStatus().MatchString(body) || barePointer().MatchString(body)
 }
 
 // Replaces reports a result that is too short to hold what a draft of so many bytes did.

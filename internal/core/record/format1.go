@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/runtype"
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/tasks"
 )
 
@@ -76,7 +77,7 @@ var patterns = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 })
 
 // particulars are what differed between the sentences of runs that stopped alike.
-var particulars = regexp.MustCompile(`(?s)^task \d+ \(.*?\) failed: |in "(?:[^"\\]|\\.)*": | \(and \d+ more failed\)$`)
+var particulars = lazy.Regexp(`(?s)^task \d+ \(.*?\) failed: |in "(?:[^"\\]|\\.)*": | \(and \d+ more failed\)$`)
 
 // StopOfFormat1 reads the sentence that format 1 gave for a status. It is nil for a run that has not stopped.
 func StopOfFormat1(status runtype.Status, cause string) *runtype.Stop {
@@ -90,7 +91,7 @@ func StopOfFormat1(status runtype.Status, cause string) *runtype.Stop {
 			continue
 		}
 		stop := sentence.stop
-		stop.Detail, stop.Group = cause, Gist(particulars.ReplaceAllString(cause, ""))
+		stop.Detail, stop.Group = cause, Gist(particulars().ReplaceAllString(cause, ""))
 		for group, name := range pattern.SubexpNames() {
 			switch name {
 			case "task":

@@ -3,11 +3,11 @@ package rules
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/baton/baton/internal/checks"
 	"github.com/baton/baton/internal/parser"
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // A transcript holds only inputs, so its turns follow from what the rules of its time decided. One of
@@ -16,13 +16,13 @@ import (
 // need it: their decisions are in their records.
 
 // laterSlips are the ways of writing a command that format 1 corrected: ranges, and spaces outside ASCII.
-var laterSlips = regexp.MustCompile(`(?i)after\W*:[\d\s,#]*\d\s*(-|–|—|\.\.|to |through )|^[^\]|]*[^\P{Zs} ]`)
+var laterSlips = lazy.Regexp(`(?i)after\W*:[\d\s,#]*\d\s*(-|–|—|\.\.|to |through )|^[^\]|]*[^\P{Zs} ]`)
 
 func (s *State) faultInFormat1(reading parser.Reading) *fault {
 	if !s.AsFormat1 {
 		return nil
 	}
-	later := func(c parser.Command) bool { return c.Verb == parser.Ask || laterSlips.MatchString(c.Source) }
+	later := func(c parser.Command) bool { return c.Verb == parser.Ask || laterSlips().MatchString(c.Source) }
 	if i := slices.IndexFunc(reading.Commands, later); i >= 0 {
 		return faultOf(reading.Commands[i], "format 1 has no such command")
 	}

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rs/zerolog"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/internal/support/toolschema"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
@@ -24,7 +24,7 @@ const (
 )
 
 // notInToolName finds what becomes one _ in the name of an agent's tool. Hosts keep permissions by these names.
-var notInToolName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var notInToolName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 // runner starts and resumes runs for a client.
 type runner struct {
@@ -52,7 +52,7 @@ func addAgents(server *mcp.Server, engine *orchestrator.Engine, options Options)
 			return err
 		}
 		r.served[agent.Name] = agent
-		name := taken.Claim(notInToolName.ReplaceAllString(agent.Name, "_"))
+		name := taken.Claim(notInToolName().ReplaceAllString(agent.Name, "_"))
 		form := formOf(agent, options.Inputs)
 		tool := &mcp.Tool{Name: name, Title: agent.Name, Description: describe(agent), InputSchema: form.schema()}
 		if output := config.AnswerOutput(agent); output != nil {

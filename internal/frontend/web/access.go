@@ -9,8 +9,9 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // access decides who may make a request. It uses no cookie, since browsers send a host's cookies
@@ -68,11 +69,11 @@ func queryWithoutToken(r *http.Request) url.Values {
 }
 
 // apiAddress matches only a template's own attributes, since a quote in any text is escaped.
-var apiAddress = regexp.MustCompile(` (?:href|src|data-events)="/api/[^"]*`)
+var apiAddress = lazy.Regexp(` (?:href|src|data-events)="/api/[^"]*`)
 
 // addPasses gives a pass to each address of the API that a page has the browser fetch.
 func (a access) addPasses(page []byte) []byte {
-	return apiAddress.ReplaceAllFunc(page, func(attribute []byte) []byte {
+	return apiAddress().ReplaceAllFunc(page, func(attribute []byte) []byte {
 		name, written, _ := strings.Cut(string(attribute), `"`)
 		address, err := url.Parse(html.UnescapeString(written))
 		if err != nil {

@@ -4,22 +4,22 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/ledongthuc/pdf"
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 var (
 	errEncrypted = errors.New("the PDF is encrypted; save a copy without its password or restrictions")
-	pageObject   = regexp.MustCompile(`/Type\s*/Page\b`)
-	encryptKey   = regexp.MustCompile(`/Encrypt\s*(<<|\d+\s+\d+\s+R)`)
+	pageObject   = lazy.Regexp(`/Type\s*/Page\b`)
+	encryptKey   = lazy.Regexp(`/Encrypt\s*(<<|\d+\s+\d+\s+R)`)
 )
 
 func countPages(data []byte) (count int, err error) {
 	err = eachPage(data, func(pdf.Page) { count++ })
 	if err != nil && !errors.Is(err, errEncrypted) && bytes.Contains(data[max(0, len(data)-1024):], []byte(endOfPDF)) {
 		// The providers' readers mend an index that this one gives up on.
-		if count = len(pageObject.FindAllIndex(data, -1)); count > 0 {
+		if count = len(pageObject().FindAllIndex(data, -1)); count > 0 {
 			return count, nil
 		}
 	}
@@ -65,7 +65,7 @@ func eachPage(data []byte, visit func(pdf.Page)) (err error) {
 		source, reader, err = openPDF(data)
 	}
 	switch {
-	case err != nil && encryptKey.Match(data), err == nil && !reader.Trailer().Key("Encrypt").IsNull():
+	case err != nil && encryptKey().Match(data), err == nil && !reader.Trailer().Key("Encrypt").IsNull():
 		return errEncrypted
 	case err != nil:
 		panic(err)

@@ -5,11 +5,11 @@ import (
 	"encoding/hex"
 	"io"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ledongthuc/pdf"
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file splits a PDF's content streams and character maps into operators. The library's own reader takes the
@@ -59,7 +59,7 @@ const (
 )
 
 // The bytes of an image may spell EI too, but are then hardly followed by text.
-var endOfImage = regexp.MustCompile(`[\0\s>]EI(\s[\s -~]{8}|[\s -~]*$)`)
+var endOfImage = lazy.Regexp(`[\0\s>]EI(\s[\s -~]{8}|[\s -~]*$)`)
 
 // operations yields each operator with its operands, which last until the next.
 func operations(content []byte) iter.Seq2[string, operands] {
@@ -76,7 +76,7 @@ func operations(content []byte) iter.Seq2[string, operands] {
 				args = append(args, token)
 			}
 			if token.kind == 'a' && token.text == "ID" {
-				end := endOfImage.FindIndex(rest)
+				end := endOfImage().FindIndex(rest)
 				if end == nil {
 					panic("an image in it has no end")
 				}
@@ -124,16 +124,16 @@ func cutBefore(in []byte, ends string) (before, rest []byte) {
 	return in, nil
 }
 
-var nameEscape = regexp.MustCompile(`#[[:xdigit:]]{2}`)
+var nameEscape = lazy.Regexp(`#[[:xdigit:]]{2}`)
 
 func unescapeName(name string) string {
-	return nameEscape.ReplaceAllStringFunc(name, func(escape string) string {
+	return nameEscape().ReplaceAllStringFunc(name, func(escape string) string {
 		char, _ := hex.DecodeString(escape[1:]) // the pattern has checked it
 		return string(char)
 	})
 }
 
-var stringEscape = regexp.MustCompile(`(?s)^([0-7]{1,3}|\r\n|.)`)
+var stringEscape = lazy.Regexp(`(?s)^([0-7]{1,3}|\r\n|.)`)
 
 func literalString(in []byte) (token operand, rest []byte) {
 	var text []byte
@@ -142,7 +142,7 @@ func literalString(in []byte) (token operand, rest []byte) {
 		in = in[1:]
 		switch char {
 		case '\\':
-			escape := stringEscape.Find(in)
+			escape := stringEscape().Find(in)
 			text, in = append(text, unescape(string(escape))...), in[len(escape):]
 			continue
 		case '(':

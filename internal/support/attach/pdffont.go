@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ledongthuc/pdf"
+	"github.com/baton/baton/internal/support/lazy"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -121,12 +121,12 @@ func (d *pdfDocument) readTexts(f *pdfFont, toUnicode pdf.Value) {
 
 const longestLigature = 8
 
-var builtInCode = regexp.MustCompile(`dup (\d+) ?/(\w+) put`)
+var builtInCode = lazy.Regexp(`dup (\d+) ?/(\w+) put`)
 
 // readBuiltIn reads the encoding that only the font's own file has, as in older PDFs of TeX.
 func (f *pdfFont) readBuiltIn(file []byte) {
 	header, _, _ := bytes.Cut(file, []byte("eexec"))
-	for _, match := range builtInCode.FindAllSubmatch(header, math.MaxUint8+1) {
+	for _, match := range builtInCode().FindAllSubmatch(header, math.MaxUint8+1) {
 		if code, err := strconv.Atoi(string(match[1])); err == nil && movedGlyphs[string(match[2])] != "" {
 			f.texts[code] = movedGlyphs[string(match[2])]
 		}

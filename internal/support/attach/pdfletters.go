@@ -1,10 +1,10 @@
 package attach
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -25,14 +25,14 @@ func withAccent(letter, accent string) string {
 // The digits of these scripts run from the left, so they are not among the letters.
 const leftwardLetters = `[\p{Hebrew}\x{620}-\x{65f}\x{66e}-\x{6ef}\x{6fa}-\x{6ff}\x{fb50}-\x{fdff}\x{fe70}-\x{fefc}]+`
 
-var leftward = regexp.MustCompile(leftwardLetters + `( ` + leftwardLetters + `)*`)
+var leftward = lazy.Regexp(leftwardLetters + `( ` + leftwardLetters + `)*`)
 
 // turned reverses Hebrew and Arabic words, which are drawn from their end.
 func turned(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= '\u0590' }) {
 		return text
 	}
-	return leftward.ReplaceAllStringFunc(text, func(words string) string {
+	return leftward().ReplaceAllStringFunc(text, func(words string) string {
 		letters := []rune(words)
 		slices.Reverse(letters)
 		return string(letters)

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // Type is a media type.
@@ -37,7 +38,7 @@ type Ref struct {
 const opening = "[attachment "
 
 // The name comes last, since the marker that takes a secret's place in it has brackets.
-var reference = regexp.MustCompile(
+var reference = lazy.Regexp(
 	`\[attachment (image/(?:png|jpeg|gif|webp)|application/pdf) (?:(\d{1,9})x(\d{1,9})|(\d{1,9}) pages?) sha256:([0-9a-f]{32}) ([^\]\n]*)\]`)
 
 func (r Ref) String() string {
@@ -72,7 +73,7 @@ func Parse(value string) (Ref, bool) {
 	if !strings.HasPrefix(value, opening) {
 		return Ref{}, false
 	}
-	match := reference.FindStringSubmatch(value)
+	match := reference().FindStringSubmatch(value)
 	if match == nil || match[0] != value {
 		return Ref{}, false
 	}
@@ -82,7 +83,7 @@ func Parse(value string) (Ref, bool) {
 // Find lists the references in a text. Anyone can write one, so they prove nothing.
 func Find(text string) (refs []Ref) {
 	if strings.Contains(text, opening) {
-		for _, match := range reference.FindAllStringSubmatch(text, -1) {
+		for _, match := range reference().FindAllStringSubmatch(text, -1) {
 			refs = append(refs, refOf(match))
 		}
 	}

@@ -5,10 +5,11 @@ import (
 	"bufio"
 	"encoding/xml"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // Case is one test. It has passed unless Failure or Error is set, whose first line is its headline.
@@ -67,7 +68,7 @@ func Encode(name string, cases []Case) ([]byte, error) {
 	return []byte(xml.Header + string(report) + "\n"), err
 }
 
-var opening = regexp.MustCompile(`^\x{FEFF}?\s*(<\?xml[^>]*>\s*)?(<testsuite|$)`)
+var opening = lazy.Regexp(`^\x{FEFF}?\s*(<\?xml[^>]*>\s*)?(<testsuite|$)`)
 
 // MayReplace reports a file that is blank or starts as a report does.
-func MayReplace(file io.Reader) bool { return opening.MatchReader(bufio.NewReader(file)) }
+func MayReplace(file io.Reader) bool { return opening().MatchReader(bufio.NewReader(file)) }

@@ -2,9 +2,10 @@
 package placeholder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // The placeholders, by the name between their double brackets.
@@ -27,13 +28,13 @@ const (
 var Placeholders = []string{AgentTasks, AgentRoles, CommandInstructions, Goal, TaskID, RunID, CurrentDatetime}
 
 var (
-	bracketed = regexp.MustCompile(`^\[\[([^\[\]\n]+)\]\]`)
-	plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*(\.[a-z0-9_]+)*$`)
+	bracketed = lazy.Regexp(`^\[\[([^\[\]\n]+)\]\]`)
+	plainName = lazy.Regexp(`^[a-z][a-z0-9_]*(\.[a-z0-9_]+)*$`)
 	// taskValue allows the capitals and other scripts that a field may have.
-	taskValue = regexp.MustCompile(`^(item|(task|item)(\.[\pL\pN_-]+)+)$`)
+	taskValue = lazy.Regexp(`^(item|(task|item)(\.[\pL\pN_-]+)+)$`)
 	// shellOperator tells a shell's test, such as [[ input.txt -nt out.txt ]], from an input.
-	shellOperator = regexp.MustCompile(`\s(-(nt|ot|ef|eq|ne|lt|le|gt|ge)|[=!]?=|=~|&&|\|\|)\s`)
-	bracedInput   = regexp.MustCompile(`\\?\{\{[ \t]*(?i:input)\.([^{}\n]+)\}\}`)
+	shellOperator = lazy.Regexp(`\s(-(nt|ot|ef|eq|ne|lt|le|gt|ge)|[=!]?=|=~|&&|\|\|)\s`)
+	bracedInput   = lazy.Regexp(`\\?\{\{[ \t]*(?i:input)\.([^{}\n]+)\}\}`)
 )
 
 // Template is an author's text, split at its placeholders. The zero value is empty.
@@ -99,7 +100,7 @@ func parse(text string, isPlaceholder func(name string) bool, escape string) Tem
 // if any. Spaces and capitals are allowed only in a name that can be nothing else, since wiki links
 // and a shell's tests have double brackets too.
 func leadingName(text string) (written, name string) {
-	match := bracketed.FindStringSubmatch(text)
+	match := bracketed().FindStringSubmatch(text)
 	if match == nil {
 		return "", ""
 	}
@@ -110,12 +111,12 @@ func leadingName(text string) (written, name string) {
 	case inner == InputPrefix:
 		return "", ""
 	// An input's name is a column heading, so it may hold capitals, spaces and any script.
-	case strings.HasPrefix(inner, InputPrefix), plainName.MatchString(inner), trimmed == Goal:
+	case strings.HasPrefix(inner, InputPrefix), plainName().MatchString(inner), trimmed == Goal:
 		return written, trimmed
-	case strings.HasPrefix(lower, InputPrefix) && !shellOperator.MatchString(trimmed):
+	case strings.HasPrefix(lower, InputPrefix) && !shellOperator().MatchString(trimmed):
 		_, input, _ := strings.Cut(trimmed, ".")
 		return written, InputPrefix + input
-	case taskValue.MatchString(trimmed):
+	case taskValue().MatchString(trimmed):
 		return written, trimmed
 	case lower != Goal && slices.Contains(Placeholders, lower): // [[Goal]] is a likely wiki link
 		return written, lower
@@ -125,11 +126,11 @@ func leadingName(text string) (written, name string) {
 
 func (t *Template) addLiteral(text, escape string) {
 	if strings.Contains(text, "{{") {
-		text = bracedInput.ReplaceAllStringFunc(text, func(written string) string {
+		text = bracedInput().ReplaceAllStringFunc(text, func(written string) string {
 			if unescaped, escaped := strings.CutPrefix(written, `\`); escaped {
 				return escape + unescaped
 			}
-			input := strings.TrimSpace(bracedInput.FindStringSubmatch(written)[1])
+			input := strings.TrimSpace(bracedInput().FindStringSubmatch(written)[1])
 			t.braced = append(t.braced, BracedInput{written, InputPrefix + input})
 			return written
 		})

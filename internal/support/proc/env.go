@@ -2,10 +2,10 @@ package proc
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // basicNames are the variables that ordinary tools need in order to find their files, speak the
@@ -22,7 +22,7 @@ const basicNames = `PATH HOME USER LOGNAME SHELL TERM TZ TMPDIR TMP TEMP NO_COLO
 	VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PIP_INDEX_URL CARGO_HOME RUSTUP_HOME JAVA_HOME`
 
 // login matches an address that holds a password or token, as those of proxies may.
-var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/]*@|^[^/]*:[^/]*@`) })
+var login = lazy.Regexp(`://[^/]*@|^[^/]*:[^/]*@`)
 
 // Environment returns the basic variables of this process and those that are listed.
 func Environment(listed []string) []string {

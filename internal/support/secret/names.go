@@ -1,34 +1,35 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 var (
 	// These split API_KEY, apiKey and APIKey alike.
-	capitalized, word = regexp.MustCompile(`[A-Z][a-z]`), regexp.MustCompile(`[a-z]+`)
+	capitalized, word = lazy.Regexp(`[A-Z][a-z]`), lazy.Regexp(`[a-z]+`)
 	// secretWord also takes the usual words that are written as one, such as PGPASSWORD and APIKEY.
-	secretWord = regexp.MustCompile(`^(.*(password|passwd|passphrase|secret|token|credential)s?|` +
+	secretWord = lazy.Regexp(`^(.*(password|passwd|passphrase|secret|token|credential)s?|` +
 		`(.*(api|ai|access|secret|private|auth|license|master|signing|encryption|client|app|ssh))?keys?|` +
 		`o?auth|authorization|bearer|(db|ssh)?pass|pwd|pat|dsn|cookies?|creds|sig)$`)
 	// placeWord ends the name of a variable that says where a secret is, as in SSH_AUTH_SOCK.
-	placeWord = regexp.MustCompile(`^(file|path|dir|folder|sock)$`)
+	placeWord = lazy.Regexp(`^(file|path|dir|folder|sock)$`)
 
-	secretFile = regexp.MustCompile(`(?i)(\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate)|^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?|` +
+	secretFile = lazy.Regexp(`(?i)(\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate)|^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?|` +
 		`^(credentials|kubeconfig|htpasswd)|(^|[_.-])(credentials|secrets?)\.(json|ya?ml|toml|ini)|^(client_secret|service[_-]?account).*\.json)` +
 		`(\.(bak|backup|old|orig|local))?~?$`)
-	sampleFile = regexp.MustCompile(`(?i)(^|[_.-])(example|sample|template)(\.\w+)$`)
+	sampleFile = lazy.Regexp(`(?i)(^|[_.-])(example|sample|template)(\.\w+)$`)
 )
 
 // IsName reports whether a variable or parameter is a secret by a whole word of its name.
 func IsName(name string) bool {
-	words := word.FindAllString(strings.ToLower(capitalized.ReplaceAllString(name, "_$0")), -1)
-	return slices.ContainsFunc(words, secretWord.MatchString) && !placeWord.MatchString(words[len(words)-1])
+	words := word().FindAllString(strings.ToLower(capitalized().ReplaceAllString(name, "_$0")), -1)
+	return slices.ContainsFunc(words, secretWord().MatchString) && !placeWord().MatchString(words[len(words)-1])
 }
 
 // IsFileName reports whether a file is a secret by its name, which has no folder in it.
 func IsFileName(name string) bool {
-	return secretFile.MatchString(name) && !sampleFile.MatchString(name)
+	return secretFile().MatchString(name) && !sampleFile().MatchString(name)
 }

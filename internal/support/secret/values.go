@@ -4,19 +4,20 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file finds the secrets in the value of a variable.
 
 var (
 	// login also matches an address without a scheme, as proxies and MySQL have.
-	login = regexp.MustCompile(`(?:^|://)([^:/@\s]*)(?::([^/\s]+))?@`)
+	login = lazy.Regexp(`(?:^|://)([^:/@\s]*)(?::([^/\s]+))?@`)
 	// parameter is a part of a query or a connection string.
-	parameter = regexp.MustCompile(`(?:^|[?&; ])(\w+)=([^&;\s]+)`)
+	parameter = lazy.Regexp(`(?:^|[?&; ])(\w+)=([^&;\s]+)`)
 )
 
 // A form is one way in which a secret is written.
@@ -47,7 +48,7 @@ func formsOf(name string, isKey bool) []form {
 		}
 	}
 	if strings.Contains(value, "@") {
-		for i, match := range login.FindAllStringSubmatch(value, -1) {
+		for i, match := range login().FindAllStringSubmatch(value, -1) {
 			user, password, nth := match[1], match[2], strconv.Itoa(i+1)
 			if password != "" {
 				addPart(user+":", password, "@", "password"+nth)
@@ -58,7 +59,7 @@ func formsOf(name string, isKey bool) []form {
 			}
 		}
 	}
-	for _, match := range parameter.FindAllStringSubmatch(value, -1) {
+	for _, match := range parameter().FindAllStringSubmatch(value, -1) {
 		if IsName(match[1]) && (looksReal(match[2]) || strings.EqualFold(match[1], "password")) {
 			addPart(match[1]+"=", match[2], "", match[1])
 		}

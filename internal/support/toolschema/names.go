@@ -2,21 +2,21 @@ package toolschema
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"golang.org/x/text/unicode/norm"
 )
 
 const maxNameBytes = 64
 
 var (
-	notInToolName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+	notInToolName = lazy.Regexp(`[^A-Za-z0-9_-]`)
 	// Anthropic also takes dots and hyphens in a field's name, but Gemini does not.
-	notInFieldName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+	notInFieldName = lazy.Regexp(`[^A-Za-z0-9_]+`)
 )
 
 // Names are the names that are taken.
@@ -27,7 +27,7 @@ type Names map[string]bool
 func (taken Names) Claim(wanted ...string) string {
 	var name string
 	for _, w := range wanted {
-		if name = fitName(notInToolName.ReplaceAllString(w, "_")); !taken[name] {
+		if name = fitName(notInToolName().ReplaceAllString(w, "_")); !taken[name] {
 			break
 		}
 	}
@@ -52,14 +52,14 @@ func fitName(name string) string {
 func FieldNames(fields []string) map[string]string {
 	shown, taken := map[string]string{}, Names{}
 	for _, field := range fields {
-		if field == fitName(field) && !notInFieldName.MatchString(field) {
+		if field == fitName(field) && !notInFieldName().MatchString(field) {
 			shown[field], taken[field] = field, true
 		}
 	}
 	// Sorted, so that a stored call means the same after a server has changed its order.
 	for _, field := range slices.Sorted(slices.Values(fields)) {
 		if shown[field] == "" {
-			name := strings.Trim(notInFieldName.ReplaceAllString(withoutAccents(field), "_"), "_")
+			name := strings.Trim(notInFieldName().ReplaceAllString(withoutAccents(field), "_"), "_")
 			shown[field] = taken.Claim(cmp.Or(name, "field"))
 		}
 	}

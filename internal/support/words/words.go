@@ -7,12 +7,12 @@ import (
 	"encoding/hex"
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -123,11 +123,11 @@ func split(text string) iter.Seq2[string, bool] {
 // decimalPoint stands for a point between digits, at which the databases would split a word.
 const decimalPoint = '٫'
 
-var pointInNumber = regexp.MustCompile(`\d(\.\d+)+`)
+var pointInNumber = lazy.Regexp(`\d(\.\d+)+`)
 
 // joinDecimals keeps 1.5 one word, so that it is not found wherever 1 and 5 are.
 func joinDecimals(text string) string {
-	return pointInNumber.ReplaceAllStringFunc(text, func(number string) string {
+	return pointInNumber().ReplaceAllStringFunc(text, func(number string) string {
 		return strings.ReplaceAll(number, ".", string(decimalPoint))
 	})
 }

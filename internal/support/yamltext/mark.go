@@ -2,9 +2,9 @@ package yamltext
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"gopkg.in/yaml.v3"
 )
 
@@ -23,14 +23,14 @@ const (
 var (
 	// jsonEscape matches the escapes of JSON that the parser lacks: \/, and the pairs that spell emoji.
 	// It matches \\ too, so that the second backslash starts no escape.
-	jsonEscape   = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
-	markedEscape = regexp.MustCompile(escapeMark + `(/|u[[:xdigit:]]{4}` + escapeMark + `u[[:xdigit:]]{4})`)
+	jsonEscape   = lazy.Regexp(`\\[\\/]|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
+	markedEscape = lazy.Regexp(escapeMark + `(/|u[[:xdigit:]]{4}` + escapeMark + `u[[:xdigit:]]{4})`)
 )
 
 // Mark prepares whole lines for the parser. What the parser returns must go through Settle.
 func Mark(text string) string {
 	if strings.Contains(text, `\`) {
-		text = jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		text = jsonEscape().ReplaceAllStringFunc(text, func(escape string) string {
 			if escape == `\\` {
 				return escape
 			}
@@ -61,7 +61,7 @@ func unmark(text string, hasEscapes bool) string {
 	if !strings.Contains(text, escapeMark) {
 		return text
 	}
-	return markedEscape.ReplaceAllStringFunc(text, func(marked string) string {
+	return markedEscape().ReplaceAllStringFunc(text, func(marked string) string {
 		escape := strings.ReplaceAll(marked, escapeMark, `\`)
 		var character string
 		if hasEscapes && json.Unmarshal([]byte(`"`+escape+`"`), &character) == nil {

@@ -1,10 +1,10 @@
 package yamltext
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"gopkg.in/yaml.v3"
 )
 
@@ -42,15 +42,15 @@ func ReadAsTag(n *yaml.Node) *Error {
 
 var (
 	// readsAsText matches a comment that looks like the rest of a sentence: "#12", "# 12", "# of words".
-	readsAsText = regexp.MustCompile(`^#([^\s#]|\s+(\d|\[\[|(of|and|or|is|signs?|symbols?|characters?)\b))`)
+	readsAsText = lazy.Regexp(`^#([^\s#]|\s+(\d|\[\[|(of|and|or|is|signs?|symbols?|characters?)\b))`)
 	// breaksOff matches a text that cannot end where it does: "Start headings with".
-	breaksOff = regexp.MustCompile(`(\s(a|an|the|and|or|with|by|of|as|no)|(^|\s)[Uu]se)$`)
+	breaksOff = lazy.Regexp(`(\s(a|an|the|and|or|with|by|of|as|no)|(^|\s)[Uu]se)$`)
 )
 
 // CutAtHash reports a comment that is probably part of an unquoted text.
 func CutAtHash(n *yaml.Node) *Error {
 	if n.Kind != yaml.ScalarNode || n.Style != 0 || n.LineComment == "" ||
-		!readsAsText.MatchString(n.LineComment) && !breaksOff.MatchString(n.Value) {
+		!readsAsText().MatchString(n.LineComment) && !breaksOff().MatchString(n.Value) {
 		return nil
 	}
 	return errorAt(n.Line, "%.80q is read as a comment, which cuts the text short; put the text in quotes, "+

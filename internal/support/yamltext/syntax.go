@@ -2,23 +2,24 @@ package yamltext
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 var (
-	parserError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	parserError = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	// textAfterClose matches a value such as [urgent] call, or "Hi" I said.
-	textAfterClose = regexp.MustCompile(`: +(\[[^\[\]]*\]|"[^"]*"|'[^']*') *[^\s#,}\]]`)
-	hashInBraces   = regexp.MustCompile(`\{[^}]* #.*\}`)
-	tabIndent      = regexp.MustCompile(`^ *\t`)
+	textAfterClose = lazy.Regexp(`: +(\[[^\[\]]*\]|"[^"]*"|'[^']*') *[^\s#,}\]]`)
+	hashInBraces   = lazy.Regexp(`\{[^}]* #.*\}`)
+	tabIndent      = lazy.Regexp(`^ *\t`)
 )
 
 // SplitError takes a parser's error apart. The line is 0 if it names none, and may be where the
 // enclosing block starts.
 func SplitError(err error) (line int, cause string) {
-	parts := parserError.FindStringSubmatch(err.Error())
+	parts := parserError().FindStringSubmatch(err.Error())
 	line, _ = strconv.Atoi(parts[1])
 	return line, fmt.Sprintf("%.80s", parts[2])
 }
@@ -43,7 +44,7 @@ func (s Syntax) Explain() *Error {
 		}
 	case strings.Contains(cause, "escape"):
 		fix = `inside double quotes \ starts an escape, so use single quotes, or write the character itself`
-	case tabIndent.MatchString(s.Text):
+	case tabIndent().MatchString(s.Text):
 		cause, fix = "a tab is used to indent", "use spaces"
 	case strings.HasPrefix(s.Text, "```"):
 		cause, fix = "this is a Markdown code fence", "remove it, and the one at the end"
@@ -51,9 +52,9 @@ func (s Syntax) Explain() *Error {
 		fix = `check the indentation; if ": " is part of a text, ` + QuoteFix
 	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "anchor"), strings.Contains(cause, "alphabetic"):
 		fix = "if this is text, " + QuoteFix
-	case textAfterClose.MatchString(s.Text):
+	case textAfterClose().MatchString(s.Text):
 		fix = "if a text starts with a bracket or a quote, " + QuoteFix
-	case hashInBraces.MatchString(s.Text):
+	case hashInBraces().MatchString(s.Text):
 		fix = "a # after a space starts a comment, so put its text in quotes"
 	case strings.Contains(cause, "control characters"):
 		fix = "remove the invisible character"

@@ -2,18 +2,19 @@ package openai
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file fits a request to its model and its API. One model's calls may use both APIs.
 
-var gptVersion = regexp.MustCompile(`(?i)(?:^|[/:.])gpt-(\d(?:\.\d)?)(?:$|[^\d])`)
+var gptVersion = lazy.Regexp(`(?i)(?:^|[/:.])gpt-(\d(?:\.\d)?)(?:$|[^\d])`)
 
 // since reports a GPT of at least a version, such as "5.6".
 func since(model, version string) bool {
-	found := gptVersion.FindStringSubmatch(model)
+	found := gptVersion().FindStringSubmatch(model)
 	return found != nil && found[1] >= version
 }
 

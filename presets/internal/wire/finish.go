@@ -1,10 +1,10 @@
 package wire
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/support/lazy"
 	"github.com/baton/baton/presets"
 )
 
@@ -19,7 +19,7 @@ var (
 	filterWords = []string{"filter", "filtered", "safety", "recitation", "refusal", "prohibited", "blocklist", "blocked", "spii", "sensitive", "guardrail"}
 	limitWords  = []string{"length", "max", "limit", "context", "exceeded", "truncated", "incomplete", "pause"}
 
-	reasonWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	reasonWord = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
 // ReadFinish says what a server's reason for ending a reply means. Any that speaks of no fault, filter
@@ -28,7 +28,7 @@ func ReadFinish(reason string) (cutOff bool, err error) {
 	if reason == "stop" {
 		return false, nil
 	}
-	words := reasonWord.FindAllString(reason, -1)
+	words := reasonWord().FindAllString(reason, -1)
 	has := func(known []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(known, strings.ToLower(word)) })
 	}
