@@ -25,7 +25,6 @@ import (
 	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/internal/support/placeholder"
-	"github.com/baton/baton/internal/support/spelling"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -122,7 +121,7 @@ func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch,
 	if options.OnNote == nil {
 		options.OnNote = func(string) {}
 	}
-	withDefaults := *agent
+	withDefaults, given := *agent, options.Inputs
 	if err := readDefaultFiles(&withDefaults, &options); err != nil {
 		return nil, err
 	}
@@ -148,7 +147,7 @@ func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch,
 	if err := outfile.Check("--out", options.Out, b.summary.Files); err != nil {
 		return nil, err
 	}
-	if err := b.checkColumns(); err != nil {
+	if err := cmp.Or(b.checkInputs(agent, given), b.checkColumns()); err != nil {
 		return nil, err
 	}
 	for _, note := range b.summary.Notes {
@@ -264,26 +263,6 @@ func (b *Batch) open() (err error) {
 		err = option.Errorf("there are no rows: name a file of them after the agent, give --count N, or set rows: in the agent file")
 	}
 	return err
-}
-
-// checkColumns refuses rows that would all be paid for on the same text, or on an input's default by a slip.
-func (b *Batch) checkColumns() error {
-	if b.options.Count > 0 || len(b.summary.Columns) == 0 || b.part().Input != "" {
-		return nil
-	}
-	unseen := slices.DeleteFunc(slices.Clone(b.summary.Columns), view{keys: b.view.keys}.sees)
-	for _, name := range b.agent.InputNames() {
-		_, given := b.options.Inputs[name]
-		if column := spelling.Nearest(name, unseen); column != "" && !given && !b.hasColumn(name) {
-			return option.Errorf("%s: no column is named %q, so every row would get that input's default, but one is named %q; "+
-				"rename it or, if the default is meant, give --input %s=VALUE", b.origin, name, column, name)
-		}
-	}
-	if !b.view.all && len(unseen) == len(b.summary.Columns) {
-		return option.Errorf("%s: the agent uses none of its columns, so every row would be the same; "+
-			"put one in the goal, as in [[input.%s]] or, for runs that are meant to be alike, use --count", b.origin, unseen[0])
-	}
-	return nil
 }
 
 // wanted is how many rows, from the top, this invocation works on.

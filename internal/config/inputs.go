@@ -57,12 +57,7 @@ func (a *Agent) requireInputs(r *report, given, files map[string]string) {
 // refuseUnused keeps a slip in the name of an input from having the run paid for on a default, or without its file. Any
 // other input that nothing uses may be a label for the run.
 func (a *Agent) refuseUnused(r *report, given, files map[string]string) {
-	has, isGiven := a.hasInput(given), (&Agent{}).hasInput(given)
-	known := slices.AppendSeq(slices.Concat(a.InputNames(), a.GoalInputs), maps.Keys(a.Inputs))
-	onDefault := slices.DeleteFunc(a.InputNames(), func(name string) bool { return isGiven(name) || !has(name) })
-	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
-		return slices.ContainsFunc(known, func(other string) bool { return placeholder.InputCovers(name, other) })
-	})
+	unused, onDefault := UnusedInputs(a, given)
 	for _, name := range unused {
 		switch meant := spelling.Nearest(name, onDefault); {
 		case meant != "":
@@ -76,6 +71,16 @@ func (a *Agent) refuseUnused(r *report, given, files map[string]string) {
 				brief(name), brief(name))
 		}
 	}
+}
+
+// UnusedInputs lists the given inputs that the agent has no place for, and those of its own that are left to their defaults.
+func UnusedInputs(a *Agent, given map[string]string) (unused, onDefault []string) {
+	has, isGiven := a.hasInput(given), (&Agent{}).hasInput(given)
+	known := slices.AppendSeq(slices.Concat(a.InputNames(), a.GoalInputs), maps.Keys(a.Inputs))
+	unused = slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
+		return slices.ContainsFunc(known, func(other string) bool { return placeholder.InputCovers(name, other) })
+	})
+	return unused, slices.DeleteFunc(a.InputNames(), func(name string) bool { return isGiven(name) || !has(name) })
 }
 
 func (r *resolver) inputs() {

@@ -1,0 +1,38 @@
+package batch_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/baton/baton/internal/batch"
+)
+
+func TestASlipInANameIsRefusedBeforeAnyCall(t *testing.T) {
+	for name, c := range map[string]struct {
+		rows   string
+		inputs map[string]string
+		want   string
+	}{
+		"in an input":              {"topic\na", map[string]string{"langauge": "French"}, `nothing uses the input "langauge", so every row would get the default of "language"`},
+		"in a column":              {"topic,langauge\na,French", nil, `no column is named "language"`},
+		"none for a label":         {"topic\na", map[string]string{"owner": "sales"}, ""},
+		"none beside its column":   {"topic,language\na,French", map[string]string{"languages": "two"}, ""},
+		"none in another spelling": {"topic\na", map[string]string{"Language": "French"}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.edit("Write.}", "'Write in [[input.language]].'}", "model: m\n", "model: m\ninputs: {language: English}\n")
+			f.write("rows.csv", c.rows)
+			_, err := f.try(t.Context(), batch.Options{Inputs: c.inputs})
+			if c.want == "" {
+				f.must(err)
+				f.wantAsked("a")
+				return
+			}
+			if err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %s", err, c.want)
+			}
+			f.wantAsked()
+		})
+	}
+}
