@@ -48,7 +48,7 @@ func (j *job) checkAnswerText(answer string) (conformed string, stage int, f *fa
 	if err != nil {
 		return "", 0, misfit(parser.Command{Verb: parser.Finish}, "the answer will not do: ", err)
 	}
-	if stage, err = standard.Test(conformed, 0, j.run.scene.Values(&j.author.Conversation)); err != nil {
+	if stage, err = standard.Test(conformed, 0, j.values()); err != nil {
 		return "", 0, textCheckFault(standard.Checks[stage], err)
 	}
 	return conformed, stage, nil

@@ -64,8 +64,8 @@ func (j *job) applyBriefed(e record.Event) error {
 	if !j.run.SkipPrompts {
 		j.writeBrief(c, e)
 	}
-	if c == j.author && j.task == 0 {
-		j.run.goal.plannerDue, j.run.goal.objection, j.run.goal.ended = false, "", nil
+	if goal := &j.run.goal; c == j.author && j.task == 0 {
+		goal.plannerDue, goal.objection, goal.ended = false, "", nil
 	}
 	if c.Preset.Child != nil {
 		return j.newChild()
@@ -78,31 +78,32 @@ func (j *job) applyBriefed(e record.Event) error {
 }
 
 func (j *job) writeBrief(c *conversation, e record.Event) {
+	s := j.run
 	switch c.Seat {
 	case record.Solo:
-		j.run.scene.BriefSolo(&c.Conversation, j.run.results.rejections[0])
+		s.scene.BriefSolo(&c.Conversation, s.results.rejections[0])
 	case record.Planner:
-		j.run.scene.BriefPlanner(&c.Conversation, prompt.Round{
-			Ended: j.run.goal.ended, Removed: j.run.goal.removed, Objection: j.run.goal.objection, Rejected: j.run.results.rejections[0], Legal: j.legal(),
+		s.scene.BriefPlanner(&c.Conversation, prompt.Round{
+			Ended: s.goal.ended, Removed: s.goal.removed, Objection: s.goal.objection, Rejected: s.results.rejections[0], Legal: j.legal(),
 		})
 	case record.Role:
-		assignment := prompt.Assignment{Required: j.required, Part: e.Part, Draft: e.Text, Files: j.run.earlierFiles(j.task), Unbounded: j.run.AsFormat1}
+		assignment := prompt.Assignment{Required: j.required, Part: e.Part, Draft: e.Text, Files: s.earlierFiles(j.task), Unbounded: s.AsFormat1}
 		if e.Part != nil {
 			assignment.Required = e.Show
 		}
 		if c.Preset.Child != nil {
-			j.run.scene.BriefChild(&c.Conversation, assignment, !j.run.onlyGetsInputs(j.task))
+			s.scene.BriefChild(&c.Conversation, assignment, !s.onlyGetsInputs(j.task))
 		} else {
-			j.run.scene.BriefRole(&c.Conversation, assignment)
+			s.scene.BriefRole(&c.Conversation, assignment)
 		}
 	default:
 		review := prompt.Review{
-			Product: j.product(), Changes: j.changes, Evidence: j.evidence, Earlier: j.run.results.rejections[j.task],
-			Required: j.required, Parts: j.part.Number, Unbounded: j.run.AsFormat1,
+			Product: j.product(), Changes: j.changes, Evidence: j.evidence, Earlier: s.results.rejections[j.task],
+			Required: j.required, Parts: j.part.Number, Unbounded: s.AsFormat1,
 		}
 		if j.kind == taskJob && j.author != nil {
 			review.RoleContext = j.author.Model.ContextBytes
 		}
-		j.run.scene.BriefValidator(&c.Conversation, review)
+		s.scene.BriefValidator(&c.Conversation, review)
 	}
 }

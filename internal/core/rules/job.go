@@ -111,6 +111,9 @@ func (j *job) product() string {
 	}
 }
 
+// values fills the placeholders of the job's text checks, as its author saw them.
+func (j *job) values() func(string) string { return j.run.scene.Values(&j.author.Conversation) }
+
 // roleOf returns the role of a task that has one.
 func (s *State) roleOf(task int) *program.Role { return s.Roles[s.Board.Get(task).Role] }
 

@@ -129,7 +129,7 @@ func (j *job) approveCorrected(e runtype.Edit) error {
 	}
 	corrected, err := standard.Shape.Conform(corrected)
 	for stage := 0; err == nil && stage < len(standard.Checks); stage++ {
-		stage, err = standard.Test(corrected, stage, j.run.scene.Values(&j.author.Conversation))
+		stage, err = standard.Test(corrected, stage, j.values())
 	}
 	switch {
 	case err != nil:

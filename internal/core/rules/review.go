@@ -25,7 +25,7 @@ func (j *job) review(stage int) {
 	standard := j.standard()
 	var err error
 	if stage < len(standard.Checks) {
-		stage, err = standard.Test(j.product(), stage, j.run.scene.Values(&j.author.Conversation))
+		stage, err = standard.Test(j.product(), stage, j.values())
 	}
 	if j.rechecks > 0 && stage >= len(standard.Checks) {
 		stage = standard.Stages() // its validators have approved it
@@ -34,20 +34,25 @@ func (j *job) review(stage int) {
 	case err != nil:
 		j.failTextCheck(standard.Checks[stage], err)
 	case stage == standard.Stages() && j.needsMerge():
-		j.emit(record.Event{Kind: record.Called, Call: record.MergeCall, Stage: stage})
+		j.callAt(stage, record.MergeCall)
 	case stage == standard.Stages():
 		j.accept()
 	case validator == "":
-		j.emit(record.Event{Kind: record.Called, Call: record.CheckCall, Stage: stage})
+		j.callAt(stage, record.CheckCall)
 	case j.needsDiff():
-		j.emit(record.Event{Kind: record.Called, Call: record.DiffCall, Stage: stage})
+		j.callAt(stage, record.DiffCall)
 	case validator != config.Human:
 		j.run.brief(record.Event{Task: j.task, Seat: record.Validator, Stage: stage})
 	case j.kind == roundJob:
 		j.run.askForApproval()
 	default:
-		j.emit(record.Event{Kind: record.Called, Call: record.ResultCall, Stage: stage})
+		j.callAt(stage, record.ResultCall)
 	}
+}
+
+// callAt has the job wait for a call, at a stage of its review.
+func (j *job) callAt(stage int, call record.CallKind) {
+	j.emit(record.Event{Kind: record.Called, Call: call, Stage: stage})
 }
 
 // approve passes the stage at hand.
