@@ -27,7 +27,7 @@ func (j *job) otherBatchesOfFile(ctx context.Context, all []*ledger, own string)
 		if l.stored.ID == own || j.part().Shared || !l.isOfFile(home) {
 			continue
 		}
-		runs, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID, Fingerprint: j.fingerprint}, 1)
+		runs, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID, Fingerprint: j.fingerprint, Replaced: true}, 1)
 		if err != nil {
 			return nil, err
 		} else if len(runs) > 0 {
@@ -51,15 +51,15 @@ func (j *job) runToReuse(ctx context.Context, r *row, action action) (string, er
 	return r.stored.ID, nil
 }
 
-// sameRunElsewhere finds this agent's run of a row in the file's other batches. A failed one counts too, or
-// its row would get a second try that the others do not.
+// sameRunElsewhere finds this agent's run of a row in the file's other batches, even if another agent's has replaced it
+// there. A failed one counts too, or its row would get a second try that the others do not.
 func (j *job) sameRunElsewhere(ctx context.Context, r *row) (string, error) {
 	for _, batch := range j.otherBatches {
-		runs, err := j.engine.Internal().Store().Rows(ctx, batch, []string{r.key})
+		runs, err := j.runsIn(ctx, batch, []string{r.key})
 		if err != nil {
 			return "", err
 		}
-		for _, run := range runs {
+		for _, run := range slices.Backward(runs) {
 			status := orchestrator.Status(run.Status)
 			if run.Fingerprint != j.fingerprint || status != orchestrator.Done && (status != orchestrator.Failed || j.redo.RetryFailed) {
 				continue

@@ -186,10 +186,18 @@ func (j *job) readsReplaced() bool { return j.options.Part != nil && j.options.P
 
 // runsOf returns the runs of rows. Of several for one row, the last counts.
 func (j *job) runsOf(ctx context.Context, keys []string) ([]journal.Run, error) {
-	store, id := j.engine.Internal().Store(), j.ledger.stored.ID
+	if j.readsReplaced() {
+		return j.runsIn(ctx, j.ledger.stored.ID, keys)
+	}
+	return j.engine.Internal().Store().Rows(ctx, j.ledger.stored.ID, keys)
+}
+
+// runsIn returns the current runs of a batch's rows and then, where those are another agent's, this one's finished runs.
+func (j *job) runsIn(ctx context.Context, id string, keys []string) ([]journal.Run, error) {
+	store := j.engine.Internal().Store()
 	runs, err := store.Rows(ctx, id, keys)
-	if err != nil || !j.readsReplaced() {
-		return runs, err
+	if err != nil {
+		return nil, err
 	}
 	var ofOthers []string
 	for _, run := range runs {

@@ -414,6 +414,19 @@ func TestAModelThatWasScoredIsNotPaidAgain(t *testing.T) {
 	}
 }
 
+func TestAModelThatTheBatchHasLeftIsNotPaidAgain(t *testing.T) {
+	f := newFixture(t)
+	f.run(plain, "small", "big")
+	f.wantCalls(20)
+	f.edit("agent.yaml", "\nmodel: small", "\nmodel: big")
+	f.batch(batch.Options{Policy: batch.Rerun})
+	for _, options := range []eval.Options{plain, with(batch.Options{Policy: batch.Keep})} {
+		variants := f.run(options, "small", "big").Variants
+		f.same([]any{variants[0].Scores["team"].Passed, variants[0].Cost, variants[1].Scores["team"].Passed}, []any{5, 10.0, 9})
+	}
+	f.wantCalls(0)
+}
+
 func TestAFailedRowGetsNoSecondTryInTheBatch(t *testing.T) {
 	f := newFixture(t, "writer: {output", "writer: {max_attempts: 1, checks: [{contains: billing}], output")
 	f.run(plain, "big")
