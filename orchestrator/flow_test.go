@@ -45,20 +45,27 @@ tasks:
 func TestStepsPlaceAndEvaluateEarlierResults(t *testing.T) {
 	const read = "  - {name: doc, title: Read, role: reader}\n"
 	for name, c := range map[string]struct{ tasks, list, want string }{
-		"items are data":       {read + `  - {title: "<<[[item.sku]]>>", role: w, for_each: task.doc.lines}`, "", `done ["A","[[INPUT.SECRET]]","C"] 4`},
-		"a false condition":    {read + `  - {name: x, title: "<<x>>", role: w, when: task.doc.total > 20}` + "\n" + `  - {title: "<<([[task.x]])>>", role: w}`, "", "done () 2"},
-		"the last that ran":    {`  - {title: "<<x>>", role: w}` + "\n" + `  - {title: "<<y>>", role: w, when: "false"}`, "", "done X 1"},
-		"a condition on items": {`  - {title: "<<[[item]]>>", role: w, for_each: input.list, when: item != "b"}`, `["a","b"]`, `done ["A",null] 1`},
-		"no items":             {`  - {title: "<<[[item]]>>", role: w, for_each: input.list}`, "[]", "done [] 0"},
-		"an item may fail":     {`  - {title: "<<[[item]]>>", role: lax, for_each: input.list}`, `["bad","b"]`, `done [null,"B"] 2`},
-		"an item fails":        {`  - {title: "<<[[item]]>>", role: w, for_each: input.list}`, `["bad","b"]`, "failed  2"},
-		"no list":              {`  - {title: "<<[[item]]>>", role: w, for_each: input.list}`, "a, b", "failed  0"},
-		"chunks":               {`  - {title: Sum, description: "<<[[item]]>>", role: w, for_each: "chunks(input.list, 9)"}`, "one two\n\nthree", `done ["ONE TWO","THREE"] 2`},
-		"a slip in a field":    {`  - {title: "<<x>>", role: lax, when: input.list.b == 1}`, `{"a": 1}`, "failed  0"},
-		"an optional field":    {`  - {title: "<<n[[item.a]]>>", role: w, for_each: input.list, when: "item?.b != 1"}`, `[{"a": 12345678901234567890}]`, `done ["N12345678901234567890"] 1`},
-		"JSON in chunks":       {`  - {title: "<<[[item]]>>", role: w, for_each: "chunks(input.list, 99)"}`, `{"b":1,"a":2}`, `done ["{\"B\":1,\"A\":2}"] 1`},
-		"an image has no text": {`  - {title: "<<x>>", role: w, when: input.list contains "x"}`, "See [attachment image/png 9x9 sha256:9f2c41d07be3a1c5586e0d14a7b2c3f9 a.png]", "failed  0"},
-		"a field of an input":  {`  - {title: "<<[[input.list.a.1]]>>", role: w}`, `{"a": ["x", "y"]}`, "done Y 1"},
+		"items are data":         {read + `  - {title: "<<[[item.sku]]>>", role: w, for_each: task.doc.lines}`, "", `done ["A","[[INPUT.SECRET]]","C"] 4`},
+		"a false condition":      {read + `  - {name: x, title: "<<x>>", role: w, when: task.doc.total > 20}` + "\n" + `  - {title: "<<([[task.x]])>>", role: w}`, "", "done () 2"},
+		"the last that ran":      {`  - {title: "<<x>>", role: w}` + "\n" + `  - {title: "<<y>>", role: w, when: "false"}`, "", "done X 1"},
+		"a condition on items":   {`  - {title: "<<[[item]]>>", role: w, for_each: input.list, when: item != "b"}`, `["a","b"]`, `done ["A",null] 1`},
+		"no items":               {`  - {title: "<<[[item]]>>", role: w, for_each: input.list}`, "[]", "done [] 0"},
+		"an item may fail":       {`  - {title: "<<[[item]]>>", role: lax, for_each: input.list}`, `["bad","b"]`, `done [null,"B"] 2`},
+		"an item fails":          {`  - {title: "<<[[item]]>>", role: w, for_each: input.list}`, `["bad","b"]`, "failed  2"},
+		"no list":                {`  - {title: "<<[[item]]>>", role: w, for_each: input.list}`, "a, b", "failed  0"},
+		"chunks":                 {`  - {title: Sum, description: "<<[[item]]>>", role: w, for_each: "chunks(input.list, 9)"}`, "one two\n\nthree", `done ["ONE TWO","THREE"] 2`},
+		"a slip in a field":      {`  - {title: "<<x>>", role: lax, when: input.list.b == 1}`, `{"a": 1}`, "failed  0"},
+		"an optional field":      {`  - {title: "<<n[[item.a]]>>", role: w, for_each: input.list, when: "item?.b != 1"}`, `[{"a": 12345678901234567890}]`, `done ["N12345678901234567890"] 1`},
+		"a slip in a filter":     {`  - {title: "<<[[item]]>>", role: w, for_each: "filter(input.list, .knd == 'a')"}`, `[{"kind": "a"}]`, "failed  0"},
+		"a field of some items":  {`  - {title: "<<[[item.kind]]>>", role: w, for_each: "filter(input.list, .kind == 'a')"}`, `[{}, {"kind": "a"}]`, `done ["A"] 1`},
+		"a field of no item":     {`  - {title: "<<[[item]]>>", role: w, for_each: "filter(input.list, #?.kind == 'a')"}`, `[{}]`, "done [] 0"},
+		"a filter of no items":   {`  - {title: "<<[[item]]>>", role: w, for_each: "filter(input.list, .kind == 'a')"}`, `[]`, "done [] 0"},
+		"a slip in a first item": {`  - {title: "<<x>>", role: w, when: "input.list[0].knd == 'a'"}`, `[{"kind": "a"}]`, "failed  0"},
+		"a long id in a filter":  {`  - {title: "<<n[[item.id]]>>", role: w, for_each: "filter(input.list, .n > 0)"}`, `[{"id": 12345678901234567891, "n": 1}]`, `done ["N12345678901234567891"] 1`},
+		"long ids that differ":   {`  - {title: "<<n[[item]]>>", role: w, for_each: "uniq(input.list)"}`, `[12345678901234567891, 12345678901234567892]`, `done ["N12345678901234567891","N12345678901234567892"] 2`},
+		"JSON in chunks":         {`  - {title: "<<[[item]]>>", role: w, for_each: "chunks(input.list, 99)"}`, `{"b":1,"a":2}`, `done ["{\"B\":1,\"A\":2}"] 1`},
+		"an image has no text":   {`  - {title: "<<x>>", role: w, when: input.list contains "x"}`, "See [attachment image/png 9x9 sha256:9f2c41d07be3a1c5586e0d14a7b2c3f9 a.png]", "failed  0"},
+		"a field of an input":    {`  - {title: "<<[[input.list.a.1]]>>", role: w}`, `{"a": ["x", "y"]}`, "done Y 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t, echoing)
@@ -192,7 +199,9 @@ func TestARejectedChildRunsAgainWithTheFeedback(t *testing.T) {
 		}
 		return echoing(ctx, model, r)
 	})
-	equal(t, "answer", family(s, "critic", ", validator: boss", `["soil"]`).Answer, `["CLAY"]`)
+	result := family(s, "critic", ", validator: boss", `["soil"]`)
+	equal(t, "answer", result.Answer, `["CLAY"]`)
+	equal(t, "the model of both", result.Model, "ollama/m")
 	s.replays("r")
 }
 

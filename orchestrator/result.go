@@ -101,8 +101,8 @@ func (v *view) Result() *Result {
 		r.Tasks = append(r.Tasks, *t)
 	}
 	for _, use := range s.ModelsUsed() {
-		if model := s.Agent.Models[use.Name]; use.Answered {
-			r.Models = append(r.Models, config.ReferenceOf(model))
+		if model := config.ReferenceOf(s.Agent.Models[use.Name]); use.Answered && !slices.Contains(r.Models, model) {
+			r.Models = append(r.Models, model)
 		}
 	}
 	r.Model = strings.Join(r.Models, ", ")

@@ -40,6 +40,23 @@ func (t Task) texts() map[string]string {
 	return texts
 }
 
+// placesItem reports whether a text that the task's role is given has the item. A near miss counts, as it has its own message.
+func (t Task) placesItem() bool {
+	for key, text := range t.texts() {
+		placed := slices.ContainsFunc(placeholder.ParseTemplate(text).Names(), func(name string) bool {
+			variable, _, _ := strings.Cut(name, ".")
+			return variable == expression.Item
+		})
+		missed := slices.ContainsFunc(nearPlaceholder().FindAllStringSubmatch(text, -1), func(found []string) bool {
+			return found[1] == "" && found[2]+found[4] == expression.Item
+		})
+		if key != "group" && (placed || missed) {
+			return true
+		}
+	}
+	return false
+}
+
 // references also gives the mistakes in its expressions, by their keys.
 func (t Task) references(at place) (all []reference, mistakes map[string]error) {
 	for key, source := range byName(map[string]string{"when": t.When, "for_each": t.ForEach}) {
@@ -142,6 +159,9 @@ func (r *resolver) references(at place, task *Task, numbers map[string]int) {
 	}
 	if task.ForEach != "" && task.Role == "" && RoleByDefault(r.agent) == "" {
 		r.add(at.to("role"), "missing; a task with for_each needs a role")
+	}
+	if task.ForEach != "" && len(mistakes) == 0 && !task.placesItem() {
+		r.add(at.to("for_each"), "no model would see the item, so each task would be the same; write [[item]] in the title, the description or with")
 	}
 	var item gjson.Result // its schema, where the list is just a task's field
 	for _, ref := range references {

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -86,12 +87,28 @@ func (in *scope) textOf(name, value string) string {
 	return value
 }
 
-// require fails for a field that is not in a value. Nothing could check that beforehand, and the expression would take it for nil.
+// require fails for a field that is not in a value, or in any item of a list. Nothing could check that beforehand, and the
+// expression would take it for nil.
 func (in *scope) require(read expression.Read, value gjson.Result, from int) {
-	for i := from; i < len(read.Path) && !read.Optional && !read.InList && value.IsObject(); i++ {
-		if value = value.Get(gjson.Escape(read.Path[i])); !value.Exists() {
-			in.fail("%s has no field %q; if that may be so, write %[1]s?.%[2]s", strings.Join(read.Path[:i], "."), read.Path[i])
+	owners := []gjson.Result{value}
+	for i := from; i < len(read.Path) && !read.Optional; i++ {
+		var fields []gjson.Result
+		name := read.Path[i]
+		for _, owner := range owners {
+			if read.InList && owner.IsArray() && name == expression.EachItem {
+				fields = append(fields, owner.Array()...)
+			} else if field := owner.Get(gjson.Escape(name)); owner.Type == gjson.JSON && field.Exists() {
+				fields = append(fields, field)
+			}
 		}
+		switch path := strings.Join(read.Path[:i], "."); {
+		case len(fields) > 0 || !slices.ContainsFunc(owners, gjson.Result.IsObject):
+		case read.InList && read.Path[i-1] == expression.EachItem:
+			in.fail("no item of %s has the field %q; if that may be so, write #?.%[2]s", strings.Join(read.Path[:i-1], "."), name)
+		default:
+			in.fail("%s has no field %q; if that may be so, write %[1]s?.%[2]s", path, name)
+		}
+		owners = fields
 	}
 }
 

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	stdjson "encoding/json"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,8 @@ func Holds(text string) bool {
 	return text != "" && (text[0] == '{' || text[0] == '[') && gjson.Valid(text)
 }
 
-// Value is JSON as an expression sees it. A whole number keeps all its digits.
+// Value is JSON as an expression sees it. A whole number keeps all its digits: one beyond 64 bits, which is most likely an
+// id, can be passed on and made a string, and any arithmetic on it fails.
 func Value(json gjson.Result) any {
 	switch {
 	case json.IsObject():
@@ -33,6 +35,8 @@ func Value(json gjson.Result) any {
 	case json.Type == gjson.Number:
 		if whole, err := strconv.Atoi(json.Raw); err == nil {
 			return whole
+		} else if !strings.ContainsAny(json.Raw, ".eE") {
+			return stdjson.Number(json.Raw)
 		}
 	}
 	return json.Value()

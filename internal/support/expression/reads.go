@@ -15,9 +15,12 @@ import (
 // This file finds how an expression uses its variables. The language takes a field that is not there for nil, and values
 // of two types for unequal, so a slip would quietly decide a condition.
 
+// EachItem stands in a path for each item of a list.
+const EachItem = "0"
+
 // Read is one use of a variable.
 type Read struct {
-	// Path is the variable and the fields that follow it. 0 also stands for each item of a list.
+	// Path is the variable and the fields that follow it.
 	Path []string
 	// Optional marks a field that may be absent: it follows ?., precedes ?? or is compared with nil.
 	Optional bool
@@ -95,7 +98,7 @@ func (f *readFinder) Visit(node *ast.Node) {
 		f.all = append(f.all, f.of[n])
 	case *ast.PointerNode:
 		if n.Name == "" {
-			f.of[n] = &Read{Path: []string{"0"}, InList: true}
+			f.of[n] = &Read{Path: []string{EachItem}, InList: true}
 			f.all, f.items[n] = append(f.all, f.of[n]), f.of[n]
 		}
 	case *ast.ChainNode:
