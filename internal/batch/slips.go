@@ -19,7 +19,7 @@ func (b *Batch) checkInputs(agent *config.Agent, given map[string]string) error 
 	unused, onDefault := config.UnusedInputs(agent, given)
 	onDefault = slices.DeleteFunc(onDefault, b.hasColumn)
 	for _, name := range unused {
-		if meant := spelling.Nearest(name, onDefault); meant != "" {
+		if meant := config.MeantInput(name, onDefault); meant != "" {
 			return fmt.Errorf("nothing uses the input %q, so every row would get the default of %q; correct the name or, if it is meant, list it under the agent's inputs", name, meant)
 		}
 	}

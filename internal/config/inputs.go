@@ -59,7 +59,7 @@ func (a *Agent) requireInputs(r *report, given, files map[string]string) {
 func (a *Agent) refuseUnused(r *report, given, files map[string]string) {
 	unused, onDefault := UnusedInputs(a, given)
 	for _, name := range unused {
-		switch meant := spelling.Nearest(name, onDefault); {
+		switch meant := MeantInput(name, onDefault); {
 		case meant != "":
 			r.add(place{"inputs"}, "nothing uses the input %q; did you mean %q? If not, list it here", brief(name), brief(meant))
 		case len(unused) < len(given) || SeesEveryInput(a):
@@ -71,6 +71,11 @@ func (a *Agent) refuseUnused(r *report, given, files map[string]string) {
 				brief(name), brief(name))
 		}
 	}
+}
+
+// MeantInput is the input that an unused name was probably meant as, if any. The name may be written as in a placeholder.
+func MeantInput(name string, inputs []string) string {
+	return spelling.Nearest(strings.TrimPrefix(placeholder.InputKey(name), placeholder.InputPrefix), inputs)
 }
 
 // UnusedInputs lists the given inputs that the agent has no place for, and those of its own that are left to their defaults.
