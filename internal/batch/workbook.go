@@ -80,8 +80,10 @@ func fillSheet(book *excelize.File, draft *json.Decoder) error {
 	const textFormat = 49 // "@", under which 007 stays text when someone edits the cell
 	heading, headingErr := book.NewStyle(&excelize.Style{NumFmt: textFormat, Font: &excelize.Font{Bold: true}})
 	text, textErr := book.NewStyle(&excelize.Style{NumFmt: textFormat})
+	// A new sheet states its size as one cell, and some readers then read no more.
+	sizeErr := book.SetSheetDimension(book.GetSheetName(0), "")
 	sheet, err := book.NewStreamWriter(book.GetSheetName(0))
-	if err = errors.Join(err, headingErr, textErr); err != nil {
+	if err = errors.Join(err, headingErr, textErr, sizeErr); err != nil {
 		return err
 	}
 	if err := sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {

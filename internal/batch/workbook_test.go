@@ -3,6 +3,7 @@ package batch
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,17 @@ func TestAWorkbookKeepsText(t *testing.T) {
 		if got := readBack(t, path); cut > 0 || !slices.Equal(got, []string{text}) {
 			t.Errorf("%.40q came back as %.40q, with %d cut", text, got, cut)
 		}
+	}
+}
+
+func TestAWorkbookStatesNoWrongSize(t *testing.T) {
+	path, _ := workbookOf(t, "1", "2")
+	book, err := excelize.OpenFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if size, err := book.GetSheetDimension(book.GetSheetName(0)); size != "" || errors.Join(err, book.Close()) != nil {
+		t.Errorf("the sheet states the size %q (%v)", size, err)
 	}
 }
 
