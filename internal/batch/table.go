@@ -62,7 +62,7 @@ func newTable(inputs []string, agent *config.Agent) *table {
 
 func (t *table) addHeading(name string) {
 	for slices.ContainsFunc(t.headings, func(taken string) bool { return strings.EqualFold(taken, name) }) {
-		name = "baton_" + name
+		name = rows.AddedPrefix + name
 	}
 	t.headings = append(t.headings, name)
 }

@@ -39,7 +39,8 @@ type table struct {
 	header record
 	names  []string
 	// gaps is set when a column inside the header has no heading.
-	gaps bool
+	gaps   bool
+	status int // see statusColumn
 }
 
 func (p *pass) newTable(sample []record) (*table, error) {
@@ -53,6 +54,7 @@ func (p *pass) newTable(sample []record) (*table, error) {
 	if t.names, err = p.nameColumns(t.header.line, t.header.cells); err != nil {
 		return nil, err
 	}
+	t.status = p.need.statusColumn(t.names)
 	if at > 0 {
 		p.note(t.header.line, "this is the header; the lines above it are skipped as a title")
 	}
@@ -67,6 +69,10 @@ func (t *table) row(r record) error {
 	row := Row{Line: r.line, Names: t.names, Values: r.cells[:len(t.names)]}
 	if len(t.names) > 1 && slices.EqualFunc(row.Values, t.header.cells, sameHeading) {
 		return t.report(problem(r.line, "the header is repeated here; delete this line"))
+	}
+	if t.isUnfinished(row.Values) {
+		t.unfinished.add(r.line)
+		return nil
 	}
 	if t.gaps {
 		row.Names, row.Values = nil, nil
