@@ -13,9 +13,9 @@ func TestASlipInANameIsRefusedBeforeAnyCall(t *testing.T) {
 		inputs map[string]string
 		want   string
 	}{
-		"in an input":              {"topic\na", map[string]string{"langauge": "French"}, `nothing uses the input "langauge", so every row would get the default of "language"`},
+		"in an input":              {"topic\na", map[string]string{"lnaguage": "French"}, `nothing uses the input "lnaguage", so every row would get the default of "language"`},
 		"as in a placeholder":      {"topic\na", map[string]string{"input.language": "French"}, `nothing uses the input "input.language"`},
-		"in a column":              {"topic,langauge\na,French", nil, `no column is named "language"`},
+		"in a column":              {"topic,lnaguage\na,French", nil, `no column is named "language"`},
 		"none for a label":         {"topic\na", map[string]string{"owner": "sales"}, ""},
 		"none beside its column":   {"topic,language\na,French", map[string]string{"languages": "two"}, ""},
 		"none in another spelling": {"topic\na", map[string]string{"Language": "French"}, ""},

@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // A mender rewrites a value to fit a rule, where that has one meaning. It remembers what each set of

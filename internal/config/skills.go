@@ -8,8 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"gopkg.in/yaml.v3"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // skills reads every */SKILL.md of a folder.

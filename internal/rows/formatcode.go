@@ -6,8 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"github.com/xuri/nfp"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file reads a number format's code, from the tokens of excelize's parser.

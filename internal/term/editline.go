@@ -13,8 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/termios"
-	"github.com/baton/baton/internal/support/lazy"
 	xterm "golang.org/x/term"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file lets a person edit a line, with cursor keys and history.

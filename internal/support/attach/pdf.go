@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ledongthuc/pdf"
+
 	"github.com/baton/baton/internal/support/lazy"
 )
 

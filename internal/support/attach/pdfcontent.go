@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ledongthuc/pdf"
+
 	"github.com/baton/baton/internal/support/lazy"
 )
 

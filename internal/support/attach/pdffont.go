@@ -9,9 +9,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/ledongthuc/pdf"
-	"github.com/baton/baton/internal/support/lazy"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // pdfFont knows the text and the width of each code.

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // This file turns what is drawn back into what was typed.

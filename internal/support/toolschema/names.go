@@ -7,8 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 const maxNameBytes = 64

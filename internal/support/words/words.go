@@ -12,10 +12,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 const (

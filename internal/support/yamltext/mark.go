@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"gopkg.in/yaml.v3"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // Only the parser knows whether a character is inside quotes, in other text or in a comment. So the

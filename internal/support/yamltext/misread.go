@@ -4,8 +4,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/baton/baton/internal/support/lazy"
 	"gopkg.in/yaml.v3"
+
+	"github.com/baton/baton/internal/support/lazy"
 )
 
 // FirstMisreading looks for each kind of misread text in a node whose aliases are expanded.
