@@ -1,18 +1,24 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
 
-// This file keeps a row from being paid for twice where one agent file has several batches, as an evaluation gives it
-// one for each other model. Only the very same agent's replies are taken: variants that are compared must each make their own.
+// This file keeps a row from being paid for twice where one agent has several batches: an evaluation gives its file one for
+// each other model, and a variant that won is copied over the file. Only the very same agent's replies are taken: variants
+// that are compared must each make their own.
+
+// otherBatches lists those in which the job's agent has a run, so that no row looks in the rest. Each list is made on first use.
+type otherBatches struct{ ofFile, ofAnyFile func() ([]string, error) }
 
 // isOfFile reports the batch at an agent file's home, or a Part of it.
 func (l *ledger) isOfFile(home string) bool {
@@ -20,13 +26,20 @@ func (l *ledger) isOfFile(home string) bool {
 	return l.isAt(home) || isPart(l.stored.ID) || slices.ContainsFunc(l.notes.Homes, isPart)
 }
 
-// otherBatchesOfFile lists those in which this agent has a run, so that no row looks in the others.
-func (j *job) otherBatchesOfFile(ctx context.Context, all []*ledger, own string) (ids []string, err error) {
+func (j *job) findOtherBatches(ctx context.Context, all []*ledger, own string) otherBatches {
 	home := homeOf(j.agent, j.engine.Path())
-	for _, l := range all {
-		if l.stored.ID == own || j.part().Shared || !l.isOfFile(home) {
-			continue
-		}
+	list := func(leaveOut func(*ledger) bool) func() ([]string, error) {
+		others := slices.DeleteFunc(slices.Clone(all), func(l *ledger) bool { return l.stored.ID == own || j.part().Shared || leaveOut(l) })
+		return sync.OnceValues(func() ([]string, error) { return j.withRunsOfAgent(ctx, others) })
+	}
+	return otherBatches{
+		ofFile:    list(func(l *ledger) bool { return !l.isOfFile(home) }),
+		ofAnyFile: list(func(*ledger) bool { return false }),
+	}
+}
+
+func (j *job) withRunsOfAgent(ctx context.Context, batches []*ledger) (ids []string, err error) {
+	for _, l := range batches {
 		runs, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID, Fingerprint: j.fingerprint, Replaced: true}, 1)
 		if err != nil {
 			return nil, err
@@ -39,22 +52,27 @@ func (j *job) otherBatchesOfFile(ctx context.Context, all []*ledger, own string)
 
 // runToReuse returns the run whose unchanged replies a row is to take, or nothing if it is to run anew.
 func (j *job) runToReuse(ctx context.Context, r *row, action action) (string, error) {
-	isNew := r.stored == nil && j.redo.Policy != Fresh
-	if isNew || action == rerun {
-		if same, err := j.sameRunElsewhere(ctx, r); same != "" || err != nil {
-			return same, err
-		}
-	}
-	if action == start {
+	switch {
+	case action == rerun:
+		same, err := j.sameRunIn(ctx, j.otherBatches.ofAnyFile, r)
+		return cmp.Or(same, r.stored.ID), err
+	case r.stored == nil && j.redo.Policy != Fresh:
+		// A copy of an agent file is how a user asks for a second sample.
+		return j.sameRunIn(ctx, j.otherBatches.ofFile, r)
+	case action == start:
 		return "", nil
 	}
 	return r.stored.ID, nil
 }
 
-// sameRunElsewhere finds this agent's run of a row in the file's other batches, even if another agent's has replaced it
+// sameRunIn finds this agent's run of a row in other batches, even if another agent's has replaced it
 // there. A failed one counts too, or its row would get a second try that the others do not.
-func (j *job) sameRunElsewhere(ctx context.Context, r *row) (string, error) {
-	for _, batch := range j.otherBatches {
+func (j *job) sameRunIn(ctx context.Context, list func() ([]string, error), r *row) (string, error) {
+	batches, err := list()
+	if err != nil {
+		return "", err
+	}
+	for _, batch := range batches {
 		runs, err := j.runsIn(ctx, batch, []string{r.key})
 		if err != nil {
 			return "", err

@@ -21,10 +21,10 @@ type job struct {
 	runner       Runner
 	ledger       *ledger
 	fingerprint  string
-	keyed        view     // what the keys of rows cover
-	bare         string   // the fingerprint without the agent's scripts
-	replaces     string   // the digest of the file at Out
-	otherBatches []string // of its agent file
+	keyed        view   // what the keys of rows cover
+	bare         string // the fingerprint without the agent's scripts
+	replaces     string // the digest of the file at Out
+	otherBatches otherBatches
 	shared       sharing
 	repeats      map[string]int // how many later rows share the run of a row, by its key
 	rejections   rejections
@@ -164,9 +164,7 @@ func (j *job) claim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.otherBatches, err = j.otherBatchesOfFile(ctx, all, id); err != nil {
-		return err
-	}
+	j.otherBatches = j.findOtherBatches(ctx, all, id)
 	name := j.agent.Name
 	if j.part().Model != "" && strings.Contains(id, partMark) {
 		name += " on " + j.part().Model

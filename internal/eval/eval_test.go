@@ -427,6 +427,26 @@ func TestAModelThatTheBatchHasLeftIsNotPaidAgain(t *testing.T) {
 	f.wantCalls(0)
 }
 
+func TestAVariantThatIsCopiedOverTheAgentIsNotPaidAgain(t *testing.T) {
+	for name, then := range map[string]func(*fixture){
+		"as a batch":       func(f *fixture) { f.same(f.batch(batch.Options{Policy: batch.Rerun}).Done, 10) },
+		"as an evaluation": func(f *fixture) { f.same([]any{f.score(plain).Passed, f.run(plain).Variants[0].Cost}, []any{9, 10.0}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.write("winner.yaml", f.read("agent.yaml"))
+			f.edit("winner.yaml", "\nmodel: small", "\nmodel: big")
+			f.run(plain, "agent.yaml", "winner.yaml")
+			f.wantCalls(20)
+			f.write("agent.yaml", f.read("winner.yaml"))
+			then(f)
+			f.wantCalls(0)
+			f.batch(batch.Options{Policy: batch.Fresh})
+			f.wantCalls(10)
+		})
+	}
+}
+
 func TestAFailedRowGetsNoSecondTryInTheBatch(t *testing.T) {
 	f := newFixture(t, "writer: {output", "writer: {max_attempts: 1, checks: [{contains: billing}], output")
 	f.run(plain, "big")
