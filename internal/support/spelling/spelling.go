@@ -4,7 +4,7 @@ package spelling
 import (
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/hbollon/go-edlib"
 )
 
 // Fold is the form in which keys are compared: letter case, _ and - do not matter.
@@ -18,16 +18,17 @@ const (
 	longestCompared = 80
 )
 
-// Nearest returns the known name that was probably meant, or nothing.
+// Nearest returns the known name that was probably meant, or nothing. Two swapped letters are one slip. A short name
+// may have only one, since two would turn "date" into "name".
 func Nearest(name string, known []string) string {
 	if len(known) > MostCompared {
 		return ""
 	}
 	typed := Fold(name[:min(len(name), longestCompared)])
-	best, bestDistance := "", max(2, len(typed)/3)+1
+	best, bestDistance := "", max(1, len(typed)/3)+1
 	for _, candidate := range known {
 		folded := Fold(candidate[:min(len(candidate), longestCompared)])
-		distance := levenshtein.ComputeDistance(typed, folded)
+		distance := edlib.OSADamerauLevenshteinDistance(typed, folded)
 		if distance < bestDistance && distance < len(typed) {
 			best, bestDistance = candidate, distance
 		}
