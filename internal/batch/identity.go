@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
 	"github.com/baton/baton/internal/journal"
+	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/orchestrator"
 )
@@ -222,4 +223,19 @@ func (j *job) checkAddresses(ctx context.Context) error {
 		return err
 	}
 	return config.CheckAddresses(j.agent, earlier)
+}
+
+// noteOtherAddress points out done rows from another server. A fingerprint has no address, as one model's often changes, but
+// a local server may answer to any name.
+func (j *job) noteOtherAddress(ctx context.Context, doneRun string) error {
+	earlier, err := j.engine.Agent(ctx, doneRun)
+	if err != nil || j.redo.Policy == Fresh {
+		return err
+	}
+	for _, name := range config.ModelsInUse(j.agent) {
+		if was, ok := earlier.Models[name]; ok && was.BaseURL != j.agent.Models[name].BaseURL {
+			j.options.OnNote(option.Sprintf("Finished rows got their replies from %s at another address, and are kept. If the new one serves another model, use --fresh.", config.ReferenceOf(was)))
+		}
+	}
+	return nil
 }

@@ -83,6 +83,55 @@ func TestRowsThatAnEarlierAgentToldApartKeepTheirOwnResults(t *testing.T) {
 	f.wantAnswers("refund", "refund", "refund")
 }
 
+func TestAWorkspaceCountsAsTheAgentWhereItIsOnlyRead(t *testing.T) {
+	for tools, counts := range map[string]bool{"[read_file]": true, "[read_file, write_file]": false, "[]": false} {
+		t.Run(tools, func(t *testing.T) {
+			f := newFixture(t, "a")
+			for _, folder := range []string{"old", "new"} {
+				f.must(os.Mkdir(f.path(folder+"-facts"), 0o700))
+				f.write(folder+"-facts/fact.txt", folder)
+			}
+			f.edit("Write.}", "Write., tools: "+tools+"}", "\nmodel: m", "\nmodel: m\nworkspace: "+f.path("old-facts"))
+			f.answer = func(_ context.Context, c call) (presets.Reply, error) {
+				if last := c.Messages[len(c.Messages)-1]; len(c.Messages) > 1 {
+					return presets.Reply{Text: "[task done]1 | " + last.Text + "[/task]"}, nil
+				} else if counts {
+					return presets.Reply{ToolCalls: []presets.ToolCall{{ID: "1", Name: "read_file", Args: `{"path":"fact.txt"}`}}}, nil
+				}
+				return presets.Reply{}, nil
+			}
+			f.run(batch.Options{})
+			f.asked()
+			f.edit("old-facts", "new-facts")
+			if !counts {
+				f.run(batch.Options{})
+				f.wantAsked()
+				return
+			}
+			f.wantRefused(batch.Options{}, "Policy Rerun")
+			f.run(batch.Options{Policy: batch.Rerun})
+			f.wantAsked("a") // the call of the tool is reused
+			f.wantAnswers("new")
+		})
+	}
+}
+
+func TestRowsFromAnotherAddressArePointedOut(t *testing.T) {
+	f := newFixture(t, "a")
+	noted := func(options batch.Options) (found bool) {
+		options.OnNote = func(note string) { found = found || strings.Contains(note, "openai/m at another address") }
+		f.run(options)
+		return found
+	}
+	got := []bool{noted(batch.Options{}), noted(batch.Options{})}
+	f.edit("/old", "/new")
+	got = append(got, noted(batch.Options{}), noted(batch.Options{Policy: batch.Fresh}), noted(batch.Options{}))
+	if fmt.Sprint(got) != "[false false true false false]" {
+		t.Error(got)
+	}
+	f.wantAsked("a", "a")
+}
+
 func TestARenamedAgentKeepsItsBatchAndACopyDoesNot(t *testing.T) {
 	f := newFixture(t, "a")
 	options := batch.Options{Rows: f.path("rows.csv")}

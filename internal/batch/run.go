@@ -140,7 +140,10 @@ func (j *job) newThrottle(running context.Context, stopRows context.CancelFunc) 
 func (j *job) checkProven(ctx context.Context) error {
 	done, err := j.engine.Internal().Store().Runs(ctx, journal.Filter{Batch: j.ledger.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Done)}}, 1)
 	j.proven = len(done) > 0
-	return err
+	if !j.proven {
+		return err
+	}
+	return j.noteOtherAddress(ctx, done[0].ID)
 }
 
 // claim finds the agent's batch and takes it, unless Out holds what would be lost.

@@ -120,7 +120,7 @@ func (p *Program) Sources() map[string]string {
 }
 
 // Fingerprint changes when the agent would do its work another way: other prompts, models, roles,
-// checks, tasks, skills or commands. Limits, addresses, keys, prices and the place of its folder leave it alone,
+// checks, tasks, skills, commands or a folder to read. Limits, addresses, keys, prices and the place of its own folder leave it alone,
 // and so does a preset that no run can call, such as the judge of a score.
 func (p *Program) Fingerprint() string {
 	agent, inUse := p.Agent, *p
@@ -128,9 +128,9 @@ func (p *Program) Fingerprint() string {
 	for _, name := range config.PresetsInUse(agent) {
 		inUse.Presets[name] = p.Presets[name]
 	}
-	commands := map[string][]string{}
+	commands, readsFiles := map[string][]string{}, false
 	for name, preset := range inUse.Presets {
-		commands[name] = p.portable(preset.Command)
+		commands[name], readsFiles = p.portable(preset.Command), readsFiles || preset.HasFileTools
 	}
 	for name, tool := range agent.Tools {
 		if command := slices.Concat(tool.Command, tool.MCP); len(command) > 0 {
@@ -149,6 +149,10 @@ func (p *Program) Fingerprint() string {
 	}
 	if len(agent.Validators) > 0 {
 		parts = append(parts, agent.Validators)
+	}
+	// A workspace that is only read is a source of the answers, and one that is written is where they go.
+	if workspace := filepath.Clean(agent.Workspace); readsFiles && !p.WritesFiles && workspace != "." {
+		parts = append(parts, p.portable([]string{workspace}))
 	}
 	for _, name := range config.PresetsInUse(agent) {
 		if child := p.Presets[name].Child; child != nil {
