@@ -33,7 +33,7 @@ func (e *ChangedError) Error() string {
 	} else if e.Submitted > 0 {
 		since += fmt.Sprintf(" and %d went to a Batch API", e.Submitted)
 	}
-	text := "the agent's prompts, models, roles, skills, commands or inputs have changed since " + since + ". Nothing was run. Add one of:"
+	text := "the agent's prompts, models, roles, skills, commands, workspace or inputs have changed since " + since + ". Nothing was run. Add one of:"
 	text += "\n  --keep          keep their results, and use the changed agent for the other rows"
 	if e.Failed > 0 {
 		text += "\n  --retry-failed  keep the done ones, and run the failed ones anew"
