@@ -28,13 +28,11 @@ func (l *ledger) isOfFile(home string) bool {
 
 func (j *job) findOtherBatches(ctx context.Context, all []*ledger, own string) otherBatches {
 	home := homeOf(j.agent, j.engine.Path())
-	list := func(leaveOut func(*ledger) bool) func() ([]string, error) {
-		others := slices.DeleteFunc(slices.Clone(all), func(l *ledger) bool { return l.stored.ID == own || j.part().Shared || leaveOut(l) })
-		return sync.OnceValues(func() ([]string, error) { return j.withRunsOfAgent(ctx, others) })
-	}
+	others := slices.DeleteFunc(slices.Clone(all), func(l *ledger) bool { return l.stored.ID == own || j.part().Shared })
+	ofFile := slices.DeleteFunc(slices.Clone(others), func(l *ledger) bool { return !l.isOfFile(home) })
 	return otherBatches{
-		ofFile:    list(func(l *ledger) bool { return !l.isOfFile(home) }),
-		ofAnyFile: list(func(*ledger) bool { return false }),
+		ofFile:    sync.OnceValues(func() ([]string, error) { return j.withRunsOfAgent(ctx, ofFile) }),
+		ofAnyFile: sync.OnceValues(func() ([]string, error) { return j.withRunsOfAgent(ctx, others) }),
 	}
 }
 

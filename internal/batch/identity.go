@@ -228,8 +228,11 @@ func (j *job) checkAddresses(ctx context.Context) error {
 // noteOtherAddress points out done rows from another server. A fingerprint has no address, as one model's often changes, but
 // a local server may answer to any name.
 func (j *job) noteOtherAddress(ctx context.Context, doneRun string) error {
+	if j.redo.Policy == Fresh {
+		return nil
+	}
 	earlier, err := j.engine.Agent(ctx, doneRun)
-	if err != nil || j.redo.Policy == Fresh {
+	if err != nil {
 		return err
 	}
 	for _, name := range config.ModelsInUse(j.agent) {

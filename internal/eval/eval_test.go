@@ -395,23 +395,31 @@ func TestAnotherModelStaysOutOfTheBatch(t *testing.T) {
 	f.wantCalls(0)
 }
 
-func TestAModelThatWasScoredIsNotPaidAgain(t *testing.T) {
+// wantBigModelForFree takes a way to score the big model and put it in the agent file.
+func wantBigModelForFree(t *testing.T, adopt func(*fixture)) {
+	t.Helper()
 	for name, then := range map[string]func(*fixture){
 		"as a batch":       func(f *fixture) { f.same(f.batch(batch.Options{Policy: batch.Rerun}).Done, 10) },
 		"as an evaluation": func(f *fixture) { f.same([]any{f.score(plain).Passed, f.run(plain).Variants[0].Cost}, []any{9, 10.0}) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			f.batch(batch.Options{First: 6})
-			f.run(plain, "big")
-			f.wantCalls(16)
-			f.edit("agent.yaml", "\nmodel: small", "\nmodel: big")
+			adopt(f)
 			then(f)
 			f.wantCalls(0)
 			f.batch(batch.Options{Policy: batch.Fresh})
 			f.wantCalls(10)
 		})
 	}
+}
+
+func TestAModelThatWasScoredIsNotPaidAgain(t *testing.T) {
+	wantBigModelForFree(t, func(f *fixture) {
+		f.batch(batch.Options{First: 6})
+		f.run(plain, "big")
+		f.wantCalls(16)
+		f.edit("agent.yaml", "\nmodel: small", "\nmodel: big")
+	})
 }
 
 func TestAModelThatTheBatchHasLeftIsNotPaidAgain(t *testing.T) {
@@ -428,23 +436,13 @@ func TestAModelThatTheBatchHasLeftIsNotPaidAgain(t *testing.T) {
 }
 
 func TestAVariantThatIsCopiedOverTheAgentIsNotPaidAgain(t *testing.T) {
-	for name, then := range map[string]func(*fixture){
-		"as a batch":       func(f *fixture) { f.same(f.batch(batch.Options{Policy: batch.Rerun}).Done, 10) },
-		"as an evaluation": func(f *fixture) { f.same([]any{f.score(plain).Passed, f.run(plain).Variants[0].Cost}, []any{9, 10.0}) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			f.write("winner.yaml", f.read("agent.yaml"))
-			f.edit("winner.yaml", "\nmodel: small", "\nmodel: big")
-			f.run(plain, "agent.yaml", "winner.yaml")
-			f.wantCalls(20)
-			f.write("agent.yaml", f.read("winner.yaml"))
-			then(f)
-			f.wantCalls(0)
-			f.batch(batch.Options{Policy: batch.Fresh})
-			f.wantCalls(10)
-		})
-	}
+	wantBigModelForFree(t, func(f *fixture) {
+		f.write("winner.yaml", f.read("agent.yaml"))
+		f.edit("winner.yaml", "\nmodel: small", "\nmodel: big")
+		f.run(plain, "agent.yaml", "winner.yaml")
+		f.wantCalls(20)
+		f.write("agent.yaml", f.read("winner.yaml"))
+	})
 }
 
 func TestAFailedRowGetsNoSecondTryInTheBatch(t *testing.T) {

@@ -130,7 +130,8 @@ func (p *Program) Fingerprint() string {
 	}
 	commands, readsFiles := map[string][]string{}, false
 	for name, preset := range inUse.Presets {
-		commands[name], readsFiles = p.portable(preset.Command), readsFiles || preset.HasFileTools
+		commands[name] = p.portable(preset.Command)
+		readsFiles = readsFiles || preset.HasFileTools
 	}
 	for name, tool := range agent.Tools {
 		if command := slices.Concat(tool.Command, tool.MCP); len(command) > 0 {
