@@ -50,7 +50,7 @@ func (r *run) lineOf(o outcome) journal.Line {
 	}
 }
 
-// BatchAPI returns a lane's model and its API, for package batch.
+// BatchAPI returns a lane's model and its API.
 func (e internal) BatchAPI(ctx context.Context, lane journal.Lane) (config.Model, batchapi.API, error) {
 	t, err := e.storedTeam(ctx, lane.Agent)
 	if err != nil {
@@ -70,7 +70,6 @@ func (e internal) BatchAPI(ctx context.Context, lane journal.Lane) (config.Model
 }
 
 // Collect gives a run the outcomes of calls of its own, and leaves it paused or over. It makes no call.
-// It is for package batch.
 func (e internal) Collect(ctx context.Context, id string, outcomes []journal.Collected) error {
 	r, err := e.claimSoon(ctx, id, Attendance{}, false)
 	if err != nil {

@@ -62,7 +62,7 @@ type capKey struct {
 func (r *run) joinBatch(ctx context.Context) (release func(), err error) {
 	var limit journal.Cap
 	if own, _ := r.Purse.(purse.OfBatch); r.lease.Batch != own.Batch {
-		limit, err = r.engine.Internal().CapOf(ctx, r.lease.Batch)
+		limit, err = r.engine.internal().CapOf(ctx, r.lease.Batch)
 	}
 	if limit.MaxCost > 0 {
 		if unpriced := config.CheckPrices(r.team.Agent, "the cap of its batch"); unpriced != nil {
@@ -103,7 +103,7 @@ type rowPurse struct {
 }
 
 func (p *rowPurse) Reserve(ctx context.Context, quote Quote) (func(float64), error) {
-	limit, err := p.engine.Internal().CapOf(ctx, p.batch)
+	limit, err := p.engine.internal().CapOf(ctx, p.batch)
 	if err == nil && limit.Busy {
 		// Whoever works on the batch would not know of this call.
 		err = option.Errorf("its batch is under way with a cap, and alone may spend under that cap; run baton batch again once it has ended")

@@ -114,7 +114,7 @@ func (r *run) drop(d rules.Dropped) string {
 
 // undoneCommand prints what one undo took away, whatever the task does later.
 func (r *run) undoneCommand(task int, undone workspace.Undone) string {
-	return fmt.Sprintf("%s --undone %d", r.engine.Internal().DiffCommand(r.id(), task), undone.Number)
+	return fmt.Sprintf("%s --undone %d", r.engine.internal().DiffCommand(r.id(), task), undone.Number)
 }
 
 // closeCopies deletes the copies of the tasks that have ended without a change.

@@ -42,8 +42,6 @@ type Options struct {
 	DB string
 	// MustExist makes Open return ErrNoStore rather than create DB.
 	MustExist bool
-	// Store is set by package postgres, in place of DB. It is closed with the Engine.
-	Store *journal.Store
 
 	// NewModel builds the models that agents name: pass providers.New. It is called once for each
 	// distinct model, so all runs share its rate limits. Scripted agents need none.
@@ -97,27 +95,33 @@ type Engine struct {
 
 // Open opens the store, creating it on first use.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	options.Command = cmp.Or(options.Command, "baton")
-	e := &Engine{options: options, store: options.Store, live: map[string]*run{}, idleCallers: make(chan func())}
-	e.teams, e.rowTeams, e.released = newCache[string, *team](), newCache[*config.Agent, *team](), newCache[string, *view]()
-	var err error
-	if e.dir, err = os.Getwd(); err != nil {
+	name := cmp.Or(options.DB, DefaultDB)
+	store, err := sqlite.Open(ctx, name, !options.MustExist)
+	if err != nil {
 		return nil, err
 	}
-	var forbidden []string
-	if e.store == nil {
-		path := cmp.Or(options.DB, DefaultDB)
-		if e.store, err = sqlite.Open(ctx, path, !options.MustExist); err != nil {
-			return nil, err
-		}
-		e.path, _ = filepath.Abs(path) // it fails only as Getwd does
-		forbidden = append(forbidden, e.path)
-		keepOutOfGit(filepath.Dir(e.path))
-		if project, isDefault := strings.CutSuffix(e.path, string(filepath.Separator)+DefaultDB); isDefault {
-			e.project = project
-		}
+	path, _ := filepath.Abs(name) // opening it has done the same
+	keepOutOfGit(filepath.Dir(path))
+	return newEngine(store, path, options)
+}
+
+// newEngine takes over a store. Its path is empty unless it is a file.
+func newEngine(store *journal.Store, path string, options Options) (*Engine, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
 	}
-	e.box = toolbox.NewBox(toolbox.Options{Custom: options.Tools, Forbidden: forbidden})
+	options.Command = cmp.Or(options.Command, "baton")
+	e := &Engine{options: options, store: store, dir: dir, path: path, live: map[string]*run{}, idleCallers: make(chan func())}
+	e.teams, e.rowTeams, e.released = newCache[string, *team](), newCache[*config.Agent, *team](), newCache[string, *view]()
+	if project, isDefault := strings.CutSuffix(path, string(filepath.Separator)+DefaultDB); isDefault {
+		e.project = project
+	}
+	tools := toolbox.Options{Custom: options.Tools}
+	if path != "" {
+		tools.Forbidden = []string{path}
+	}
+	e.box = toolbox.NewBox(tools)
 	e.closing, e.close = context.WithCancel(context.Background())
 	return e, nil
 }
@@ -136,13 +140,7 @@ func keepOutOfGit(folder string) {
 	}
 }
 
-// Store is the Engine's journal, for baton's own packages.
-func (e internal) Store() *journal.Store { return e.store }
-
-// Check returns one of Options.Checks, or nil.
-func (e internal) Check(name string) Check { return e.options.Checks[name] }
-
-// Path is the absolute path of the SQLite file. It is empty for an Engine that was given a Store.
+// Path is the absolute path of the SQLite file. It is empty for a store in PostgreSQL.
 func (e *Engine) Path() string { return e.path }
 
 // Close pauses the runs under way, ends child processes and closes the store.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/orchestrator/postgres"
 	"github.com/baton/baton/presets"
 )
 
@@ -52,7 +53,11 @@ func newStage(tb testing.TB, reply script, change ...func(*orchestrator.Options)
 // another opens the same store as a second process would.
 func (s *stage) another() *orchestrator.Engine {
 	s.t.Helper()
-	engine := get(orchestrator.Open(s.t.Context(), s.options))(s.t)
+	open := orchestrator.Open
+	if strings.HasPrefix(s.options.DB, "postgres") {
+		open = postgres.Open
+	}
+	engine := get(open(s.t.Context(), s.options))(s.t)
 	s.t.Cleanup(func() { must(s.t, engine.Close()) })
 	return engine
 }

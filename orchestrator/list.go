@@ -101,7 +101,7 @@ func (internal) Admits(f Filter, stored journal.Run) bool {
 func (e *Engine) Runs(ctx context.Context, f Filter) iter.Seq2[Summary, error] {
 	const page = 64
 	return func(yield func(Summary, error) bool) {
-		filter, err := e.Internal().StoreFilter(ctx, f)
+		filter, err := e.internal().StoreFilter(ctx, f)
 		if err != nil {
 			yield(Summary{}, err)
 			return
@@ -114,7 +114,7 @@ func (e *Engine) Runs(ctx context.Context, f Filter) iter.Seq2[Summary, error] {
 			}
 			for _, stored := range runs {
 				filter.Before = stored.N
-				if e.Internal().Admits(f, stored) && !yield(summarize(stored), nil) {
+				if e.internal().Admits(f, stored) && !yield(summarize(stored), nil) {
 					return
 				}
 			}

@@ -27,7 +27,7 @@ func (r *run) loadReuse(ctx context.Context) error {
 	// A run that stopped early had yet to take some replies from the run that it reused.
 	for earlier, seen := r.state.Start.Reuse, map[string]bool{"": true}; !seen[earlier]; {
 		seen[earlier] = true
-		history, result, err := r.engine.Internal().History(context.WithoutCancel(ctx), earlier)
+		history, result, err := r.engine.internal().History(context.WithoutCancel(ctx), earlier)
 		if errors.Is(err, ErrNotFound) {
 			break // it has been pruned
 		} else if err != nil {

@@ -117,7 +117,7 @@ func (v *view) question(c rules.Call) Question {
 	q := Question{ID: c.Serial, Run: v.id(), Kind: QuestionKind(c.Kind), Task: c.Task, Within: c.Within, Text: v.state.Subject(c), ToolCall: c.Tool.ID}
 	if c.Kind == record.ResultCall || c.Kind == record.StalledCall {
 		if q.Diff = v.state.Changes(c); q.Diff != "" {
-			q.DiffCommand = v.engine.Internal().DiffCommand(q.Run, c.Task)
+			q.DiffCommand = v.engine.internal().DiffCommand(q.Run, c.Task)
 		}
 	}
 	q.Title = v.state.TitleOf(c)

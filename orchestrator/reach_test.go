@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )
@@ -38,7 +39,7 @@ func TestAllowedCommandsRunUnasked(t *testing.T) {
 	}
 	s := newStage(t, nil)
 	fingerprint := func(allow string) string {
-		return get(s.Internal().Fingerprint(s.agent(fmt.Sprintf(agent, allow))))(t)
+		return get(engineapi.Of(s.Engine).Fingerprint(s.agent(fmt.Sprintf(agent, allow))))(t)
 	}
 	equal(t, "fingerprint", fingerprint("ls"), fingerprint(""))
 }

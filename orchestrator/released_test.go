@@ -16,7 +16,6 @@ import (
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/journal/postgres/postgrestest"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
@@ -61,7 +60,7 @@ func onReleasedStores(t *testing.T, test func(*released)) {
 				postgrestest.Exec(t, url, string(get(os.ReadFile(filepath.Join(r.folder, "postgres", "store.sql")))(t)))
 				// The killed processes' leases must count as lost whatever this server's clock, age and pids are.
 				postgrestest.Exec(t, url, "UPDATE leases SET renewed = pg_postmaster_start_time() + interval '1 millisecond', backend = 0")
-				o.Store = get(postgres.Open(t.Context(), url, postgres.Options{}))(t)
+				o.DB = url
 			})
 			test(r)
 		})

@@ -31,7 +31,7 @@ func (e internal) Reread(ctx context.Context, id string, options Reread) error {
 	_, stop := stored.Standing()
 	how := config.Rereading{Flags: options, Stuck: (stop.Is(runtype.StopSetup) || stop.Is(runtype.StopProvider)) && stop.Fault != ""}
 	if how.Stuck && stored.Batch == "" { // a row must stay the work of the agent that its batch knows
-		result, err := e.Internal().Outcome(ctx, stored)
+		result, err := e.internal().Outcome(ctx, stored)
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (e internal) Reread(ctx context.Context, id string, options Reread) error {
 	}
 	t, err := e.teamOfResolved(agent)
 	if err == nil {
-		err = e.Internal().Recount(ctx, stored, agent)
+		err = e.internal().Recount(ctx, stored, agent)
 	}
 	if err == nil {
 		err = e.reassign(ctx, stored.ID, t)

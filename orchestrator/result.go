@@ -66,7 +66,7 @@ func (e *Engine) Show(ctx context.Context, id string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.Internal().Outcome(ctx, stored)
+	return e.internal().Outcome(ctx, stored)
 }
 
 // Outcome is Show for a run whose row has been read from the Store already.

@@ -44,10 +44,10 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 		return nil, err
 	}
 	if Status(stored.Status).Over() && ask == nil {
-		return e.Internal().Outcome(ctx, stored)
+		return e.internal().Outcome(ctx, stored)
 	}
 	if options.Reread != nil {
-		if err := e.Internal().Reread(ctx, stored.ID, *options.Reread); err != nil {
+		if err := e.internal().Reread(ctx, stored.ID, *options.Reread); err != nil {
 			return nil, err
 		}
 	}

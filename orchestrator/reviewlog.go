@@ -65,7 +65,7 @@ func (l *reviewLog) sendBack(task int, feedback string, inOwnWords bool) {
 func (e internal) CostOfReused(ctx context.Context, result *Result) (all, inReview float64, err error) {
 	unpriced := slices.Clone(result.Review.Reused)
 	for run := result.Run; run != "" && len(unpriced) > 0; {
-		history, _, err := e.Internal().History(ctx, run)
+		history, _, err := e.internal().History(ctx, run)
 		if errors.Is(err, ErrNotFound) {
 			break // it has been pruned
 		} else if err != nil {

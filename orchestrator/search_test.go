@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -16,7 +17,7 @@ func TestReleasedRunsAreFoundByTheirWords(t *testing.T) {
 		for summary, err := range r.Runs(t.Context(), orchestrator.Filter{Search: "READY guide"}) {
 			must(t, err)
 			got = append(got, summary.Run)
-			if r.Internal().About(t.Context(), summary.Run) == "" {
+			if engineapi.Of(r.Engine).About(t.Context(), summary.Run) == "" {
 				t.Errorf("run %s is about nothing", summary.Run)
 			}
 		}
@@ -35,8 +36,8 @@ func TestReleasedRunsAreFoundByTheirWords(t *testing.T) {
 func TestReleasedBatchesAreReadFromTheirRuns(t *testing.T) {
 	onReleasedStores(t, func(r *released) {
 		t := r.test
-		for _, stored := range get(r.Internal().Store().Batches(t.Context(), 100))(t) {
-			overview, rows := get(batch.Survey(t.Context(), r.Internal().Store(), stored))(t), map[orchestrator.Status]int{}
+		for _, stored := range get(engineapi.Of(r.Engine).Store().Batches(t.Context(), 100))(t) {
+			overview, rows := get(batch.Survey(t.Context(), engineapi.Of(r.Engine).Store(), stored))(t), map[orchestrator.Status]int{}
 			for row, err := range get(batch.OpenSheet(t.Context(), r.Engine, stored))(t).Rows(t.Context(), orchestrator.Filter{}, 0) {
 				must(t, err)
 				rows[row.Result.Status]++

@@ -81,12 +81,12 @@ type Attendance struct {
 // How the run went is in the Result, and is no error. An error without a Result means that there is
 // no run; with one, that the store failed under it, and that it can be resumed.
 func (e *Engine) Run(ctx context.Context, agent *config.Agent, options RunOptions) (*Result, error) {
-	return e.Internal().RunRow(ctx, agent, options, journal.RowPlace{}, runtype.RowTerms{})
+	return e.internal().RunRow(ctx, agent, options, journal.RowPlace{}, runtype.RowTerms{})
 }
 
 // Create stores a new run without starting it, and returns its id for Resume, Ask or Edit.
 func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOptions) (string, error) {
-	return e.Internal().CreateQueued(ctx, agent, options, journal.RowPlace{}, journal.Ticket{})
+	return e.internal().CreateQueued(ctx, agent, options, journal.RowPlace{}, journal.Ticket{})
 }
 
 // RunRow is Run for a row of a batch, whose run takes the place of any earlier one of that row.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
@@ -51,7 +52,7 @@ func (a *app) cancel(ctx context.Context, engine *orchestrator.Engine, run orche
 			}
 		}
 	}
-	if submitted, err := engine.Internal().Store().HasLines(ctx, run.Run); err != nil || !submitted {
+	if submitted, err := engineapi.Of(engine).Store().HasLines(ctx, run.Run); err != nil || !submitted {
 		return err
 	}
 	withdrawn, standing, err := batch.WithdrawUnwanted(ctx, engine, run.Batch)

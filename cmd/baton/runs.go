@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/support/moment"
 	"github.com/baton/baton/internal/term"
 	"github.com/baton/baton/orchestrator"
@@ -78,7 +79,7 @@ func (a *app) listTable(ctx context.Context, engine *orchestrator.Engine, filter
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%d/%d\t%d\t%s\t%s\t%s\t%s\n", run.Run, term.Line(run.Agent, 30), run.Status, run.Tasks-run.OpenTasks,
 			run.Tasks, run.Usage.Calls, term.Cost(run.Usage.Cost), run.Started.Format(time.DateTime),
-			term.Line(engine.Internal().About(ctx, run.Run), 50), term.Line(run.Cause, 60))
+			term.Line(engineapi.Of(engine).About(ctx, run.Run), 50), term.Line(run.Cause, 60))
 	}
 	return table.Flush()
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/frontend/cluster"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/support/lazy"
@@ -28,19 +29,9 @@ func (a *app) withEngine(ctx context.Context, store storeUse, use func(*orchestr
 	observe, flush := a.telemetry(ctx)
 	defer flush()
 	options := orchestrator.Options{
-		MustExist: store == existingStore, NewModel: providers.New, OnEvent: observe, Logger: a.logger(), Command: a.commandLine(),
+		DB: a.storeName(), MustExist: store == existingStore, NewModel: providers.New, OnEvent: observe, Logger: a.logger(), Command: a.commandLine(),
 	}
-	var err error
-	if name := a.storeName(); !postgres.IsURL(name) {
-		options.DB = name
-	} else if options.Store, err = postgres.Open(ctx, name, postgres.Options{MustExist: options.MustExist, Logger: options.Logger}); err != nil {
-		return err
-	} else {
-		db := postgres.Of(options.Store)
-		options.NewModel = cluster.NewModel(db)
-		defer context.AfterFunc(ctx, db.StopWaiting)()
-	}
-	engine, err := orchestrator.Open(ctx, options)
+	engine, err := openEngine(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -50,6 +41,20 @@ func (a *app) withEngine(ctx context.Context, store storeUse, use func(*orchestr
 		}
 	}()
 	return use(engine)
+}
+
+func openEngine(ctx context.Context, options orchestrator.Options) (*orchestrator.Engine, error) {
+	if !postgres.IsURL(options.DB) {
+		return orchestrator.Open(ctx, options)
+	}
+	store, err := postgres.Open(ctx, options.DB, postgres.Options{MustExist: options.MustExist, Logger: options.Logger})
+	if err != nil {
+		return nil, err
+	}
+	db := postgres.Of(store)
+	options.NewModel = cluster.NewModel(db)
+	context.AfterFunc(ctx, db.StopWaiting)
+	return engineapi.Open(store, options)
 }
 
 var plainWord = lazy.Regexp(`^[\w./:@-]+$`)

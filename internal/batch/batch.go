@@ -19,23 +19,15 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/rows"
-	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/attach"
 	"github.com/baton/baton/internal/support/docfolder"
 	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/internal/support/placeholder"
-	"github.com/baton/baton/orchestrator"
 )
 
 // DefaultConcurrency is how many rows run at once, unless Options say otherwise.
 const DefaultConcurrency = 16
-
-// Runner starts and resumes the run of a row: in this process, or on workers.
-type Runner interface {
-	RunRow(context.Context, *config.Agent, orchestrator.RunOptions, journal.RowPlace, runtype.RowTerms) (*orchestrator.Result, error)
-	ResumeRow(ctx context.Context, id string, options orchestrator.ResumeOptions, terms runtype.RowTerms) (*orchestrator.Result, error)
-}
 
 // Policy says what becomes of the rows that have finished before.
 type Policy string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/purse"
 	"github.com/baton/baton/internal/support/money"
@@ -46,7 +47,7 @@ func (j *job) settleCap(ctx context.Context, spent float64) error {
 			return fmt.Errorf("the batch's earlier %w, or lift the cap with %s none", err, j.ownCapOption())
 		}
 		used := money.Amount(spent) + " of it is used"
-		if outstanding, _ := j.engine.Internal().Store().Outstanding(ctx, j.ledger.stored.ID); outstanding.Reserved > 0 { // fillPurse reports a failure
+		if outstanding, _ := j.store.Outstanding(ctx, j.ledger.stored.ID); outstanding.Reserved > 0 { // fillPurse reports a failure
 			used += ", with " + money.Amount(outstanding.Reserved) + " set aside for submitted calls"
 		}
 		o.OnNote(fmt.Sprintf("The batch's cap of %s stands, and %s. %s changes it.", money.Amount(*limit), used, j.ownCapOption()))
@@ -69,7 +70,7 @@ func (j *job) fillPurse(ctx context.Context, spent float64) error {
 	if limit == 0 {
 		return nil
 	}
-	outstanding, err := j.engine.Internal().Store().Outstanding(ctx, id)
+	outstanding, err := j.store.Outstanding(ctx, id)
 	flag := j.ownCapOption()
 	if j.ledger.notes.OwnCap != nil {
 		limit, spent, flag = j.sharedCap.limit, spent+j.sharedCap.elsewhere, maxCostOption()
@@ -94,9 +95,9 @@ func (j *job) recount(ctx context.Context) error {
 	}
 	whole := true
 	err := j.eachRun(ctx, filter, func(stored journal.Run) error {
-		return j.engine.Internal().Recount(ctx, stored, j.agent)
+		return engineapi.Of(j.engine).Recount(ctx, stored, j.agent)
 	}, func(stored journal.Run) { whole = whole && !stored.Live })
-	outstanding, other := j.engine.Internal().Store().Outstanding(ctx, j.ledger.stored.ID)
+	outstanding, other := j.store.Outstanding(ctx, j.ledger.stored.ID)
 	j.unpricedLines = len(priced) > 0 && notes.Priced != prices && outstanding.Lines > 0
 	if err = cmp.Or(err, other); err == nil && (whole && !j.unpricedLines || len(priced) == 0) {
 		notes.Priced = prices

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/batchapi"
 	"github.com/baton/baton/orchestrator"
@@ -55,7 +56,7 @@ type watch struct {
 }
 
 func newCollector(engine *orchestrator.Engine, batch string, note func(string)) *collector {
-	return &collector{engine: engine, store: engine.Internal().Store(), batch: batch, note: note, lanes: map[journal.Lane]*lane{}, watches: map[string]*watch{}}
+	return &collector{engine: engine, store: engineapi.Of(engine).Store(), batch: batch, note: note, lanes: map[journal.Lane]*lane{}, watches: map[string]*watch{}}
 }
 
 // begin hands back the lines that an earlier invocation did not send, as the agent or the cap may have changed.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/record"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/option"
@@ -164,14 +165,14 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 		options := orchestrator.ResumeOptions{Attendance: attendance, Limits: agent.changedLimits}
 		if r.stored.Fingerprint == j.fingerprint && !r.stored.Live {
 			if !agent.same { // so that a corrected address, key or price reaches it
-				err = j.engine.Internal().Reconfigure(ctx, r.stored.ID, j.agent)
+				err = engineapi.Of(j.engine).Reconfigure(ctx, r.stored.ID, j.agent)
 			}
 			if err == nil {
 				result, err = j.runner.ResumeRow(ctx, r.stored.ID, options, terms)
 			}
 			return result, false, err
 		}
-		history, soFar, err := j.engine.Internal().History(ctx, r.stored.ID)
+		history, soFar, err := engineapi.Of(j.engine).History(ctx, r.stored.ID)
 		if err != nil {
 			return nil, false, err
 		}
@@ -189,7 +190,7 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 		Inputs: overlay(j.options.Inputs, r.inputs()), Files: j.source.Files(r.Row), ResultOf: r.ResultOf, Attendance: attendance,
 	}
 	if action != start {
-		if waits, err := j.engine.Internal().Store().HasLines(ctx, r.stored.ID); waits || err != nil {
+		if waits, err := j.store.HasLines(ctx, r.stored.ID); waits || err != nil {
 			return nil, false, err // a later wave can reuse the replies that are on their way
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/batchapi"
 	"github.com/baton/baton/orchestrator"
@@ -114,7 +115,7 @@ func (c *collector) deliver(ctx context.Context, lines []journal.Line, resultOf 
 	var owned atomic.Bool
 	for run, outcomes := range byRun {
 		runs.Go(func() error {
-			err := c.engine.Internal().Collect(ctx, run, outcomes)
+			err := engineapi.Of(c.engine).Collect(ctx, run, outcomes)
 			if errors.Is(err, orchestrator.ErrOwned) {
 				owned.Store(true)
 				return nil

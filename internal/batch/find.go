@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/words"
 	"github.com/baton/baton/orchestrator"
@@ -50,7 +51,7 @@ func (s *Sheet) find(ctx context.Context, filter orchestrator.Filter, after int)
 
 // byRuns finds each run once, at the first row that it stands for.
 func (s *Sheet) byRuns(ctx context.Context, filter orchestrator.Filter, after int) finder {
-	stored, err := s.engine.Internal().StoreFilter(ctx, filter)
+	stored, err := engineapi.Of(s.engine).StoreFilter(ctx, filter)
 	if err != nil {
 		return failing(err)
 	} else if len(stored.Statuses) < 2 {
@@ -65,14 +66,14 @@ func (s *Sheet) byRuns(ctx context.Context, filter orchestrator.Filter, after in
 func (s *Sheet) inOrder(ctx context.Context, filter orchestrator.Filter, stored journal.Filter, after int) finder {
 	return func(yield func(found, error) bool) {
 		for last := (journal.Spot{Position: after, N: math.MaxInt64}); ; {
-			runs, err := s.engine.Internal().Store().RunsInOrder(ctx, stored, last, chunkRows)
+			runs, err := engineapi.Of(s.engine).Store().RunsInOrder(ctx, stored, last, chunkRows)
 			if err != nil {
 				yield(found{}, err)
 				return
 			}
 			for i, run := range runs {
 				last = journal.Spot{Position: run.Position, N: run.N}
-				if s.engine.Internal().Admits(filter, run) && !yield(found{position: run.Position, run: &runs[i]}, nil) {
+				if engineapi.Of(s.engine).Admits(filter, run) && !yield(found{position: run.Position, run: &runs[i]}, nil) {
 					return
 				}
 			}
@@ -117,7 +118,7 @@ func (s *Sheet) byCells(ctx context.Context, wanted []string, after int) finder 
 	if err := s.indexPages(ctx); err != nil {
 		return failing(err)
 	}
-	starts, err := s.engine.Internal().Store().PagesWith(ctx, s.stored.ID, wanted)
+	starts, err := engineapi.Of(s.engine).Store().PagesWith(ctx, s.stored.ID, wanted)
 	if err != nil {
 		return failing(err)
 	}
@@ -143,7 +144,7 @@ func (e entry) addWords(set words.Set) words.Set {
 
 func (s *Sheet) indexPages(ctx context.Context) error {
 	for {
-		pages, err := s.engine.Internal().Store().UnindexedPages(ctx, s.stored.ID, chunkRows)
+		pages, err := engineapi.Of(s.engine).Store().UnindexedPages(ctx, s.stored.ID, chunkRows)
 		if err != nil || len(pages) == 0 {
 			return err
 		}
@@ -157,7 +158,7 @@ func (s *Sheet) indexPages(ctx context.Context) error {
 			}
 			all[i] = set.List()
 		}
-		if err := s.engine.Internal().Store().IndexPages(pages, all); err != nil {
+		if err := engineapi.Of(s.engine).Store().IndexPages(pages, all); err != nil {
 			return err
 		}
 	}
@@ -189,7 +190,7 @@ var ErrRelisted = errors.New("the batch has just taken on another file; try agai
 
 func (s *Sheet) entryAt(ctx context.Context, position int) (e entry, err error) {
 	if !s.page.has(position) {
-		stored, err := s.engine.Internal().Store().PageAt(ctx, s.stored.ID, position)
+		stored, err := engineapi.Of(s.engine).Store().PageAt(ctx, s.stored.ID, position)
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {
 			return e, err
 		}
@@ -246,7 +247,7 @@ func (s *Sheet) lookUp(ctx context.Context, chunk []found) error {
 			keys = append(keys, f.Key)
 		}
 	}
-	runs, err := s.engine.Internal().Store().Rows(ctx, s.stored.ID, keys)
+	runs, err := engineapi.Of(s.engine).Store().Rows(ctx, s.stored.ID, keys)
 	for i, f := range chunk {
 		if at := slices.IndexFunc(runs, func(run journal.Run) bool { return run.Row == f.Key }); at >= 0 {
 			chunk[i].run = &runs[at]

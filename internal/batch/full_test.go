@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/sqlite"
 	"github.com/baton/baton/internal/runtype"
@@ -44,7 +45,7 @@ func TestAFullDiskPausesTheBatchAndLosesNoReply(t *testing.T) {
 	f.must(err)
 	disk := &smallDisk{Backend: store.Backend(), store: store}
 	disk.holds(80)
-	f.engine, err = orchestrator.Open(t.Context(), orchestrator.Options{Store: journal.New(disk), NewModel: f.model})
+	f.engine, err = engineapi.Open(journal.New(disk), orchestrator.Options{NewModel: f.model})
 	f.must(err)
 
 	if report := f.run(batch.Options{}); !strings.Contains(fmt.Sprint(report.Pause), "the disk is full") || report.Done == len(topics) {

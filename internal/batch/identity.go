@@ -17,6 +17,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/outfile"
@@ -84,7 +85,7 @@ func modelsOf(agent *config.Agent) []string {
 
 // newestAgent is nil for a batch without runs.
 func (j *job) newestAgent(ctx context.Context, batch string) (*config.Agent, error) {
-	newest, err := j.engine.Internal().Store().Runs(ctx, journal.Filter{Batch: batch}, 1)
+	newest, err := j.store.Runs(ctx, journal.Filter{Batch: batch}, 1)
 	if err != nil || len(newest) == 0 {
 		return nil, err
 	}
@@ -158,7 +159,7 @@ func (j *job) findBatch(ctx context.Context, all []*ledger, home string) (string
 
 // identify gives the job its fingerprint, which covers the contents of the agent's scripts too.
 func (j *job) identify() (err error) {
-	if j.bare, err = j.engine.Internal().Fingerprint(j.agent); err != nil {
+	if j.bare, err = engineapi.Of(j.engine).Fingerprint(j.agent); err != nil {
 		return err
 	}
 	j.fingerprint = j.bare
@@ -210,7 +211,7 @@ func (j *job) reinstate(ctx context.Context) error {
 	if j.readsReplaced() {
 		statuses = []string{string(orchestrator.Paused)}
 	}
-	if err := j.engine.Internal().Store().Reinstate(ctx, j.ledger.stored.ID, j.fingerprint, statuses...); err != nil {
+	if err := j.store.Reinstate(ctx, j.ledger.stored.ID, j.fingerprint, statuses...); err != nil {
 		return err
 	}
 	return j.rekey(ctx) // the runs that left may have been the last to see a column

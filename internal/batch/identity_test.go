@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/sizes"
 	"github.com/baton/baton/orchestrator"
@@ -220,7 +221,7 @@ func TestARowThatIsApprovedMeanwhileIsInTheOutput(t *testing.T) {
 	f.edit("max_attempts: 1", "validator: human")
 	f.answer = func(ctx context.Context, c call) (presets.Reply, error) {
 		if c.topic == "b" {
-			waiting, err := f.engine.Internal().Store().Runs(ctx, journal.Filter{Waiting: true}, 1)
+			waiting, err := engineapi.Of(f.engine).Store().Runs(ctx, journal.Filter{Waiting: true}, 1)
 			f.must(err)
 			_, err = f.engine.Edit(ctx, waiting[0].ID, orchestrator.Edit{Op: orchestrator.EditApprove, Task: 1})
 			f.must(err)
@@ -261,7 +262,7 @@ func TestWhatIsPrunedIsGone(t *testing.T) {
 	options := batch.Options{Out: f.path("out.csv")}
 	f.run(options)
 	f.asked()
-	_, err := f.engine.Internal().Store().Prune(t.Context(), time.Now().Add(time.Hour))
+	_, err := engineapi.Of(f.engine).Store().Prune(t.Context(), time.Now().Add(time.Hour))
 	f.must(err)
 	if bytes.Contains([]byte(f.read(orchestrator.DefaultDB)+f.read(orchestrator.DefaultDB+"-wal")), []byte("CONFIDENTIAL")) {
 		t.Error("the input can still be read in the store")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/placeholder"
 )
@@ -131,7 +132,7 @@ func (j *job) rekey(ctx context.Context) error {
 	if len(all) > 0 {
 		// Until the end, the keys are those of no view.
 		notes.View, notes.Fingerprint, notes.Receipt = cmp.Or(notes.View, format1View)[:1], "", nil
-		if err := cmp.Or(j.ledger.save(), j.engine.Internal().Store().Place(j.placings(all))); err != nil {
+		if err := cmp.Or(j.ledger.save(), j.store.Place(j.placings(all))); err != nil {
 			return err
 		}
 	}
@@ -146,7 +147,7 @@ func (j *job) widen(ctx context.Context) error {
 	if notes := j.ledger.notes; notes.Fingerprint == j.fingerprint && notes.View == j.view.digest() {
 		return nil
 	}
-	samples, err := j.engine.Internal().Store().Samples(ctx, j.ledger.stored.ID)
+	samples, err := j.store.Samples(ctx, j.ledger.stored.ID)
 	for _, run := range samples {
 		agent, err := j.engine.Agent(ctx, run)
 		if err != nil {
@@ -165,7 +166,7 @@ func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
 	notes := &j.ledger.notes
 	fingerprints := map[string]string{} // by the digest of the stored agent
 	err = j.eachRun(ctx, journal.Filter{Batch: j.ledger.stored.ID, Replaced: true}, func(stored journal.Run) error {
-		history, _, err := j.engine.Internal().History(ctx, stored.ID)
+		history, _, err := engineapi.Of(j.engine).History(ctx, stored.ID)
 		if err != nil {
 			return err
 		}

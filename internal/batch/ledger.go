@@ -125,7 +125,7 @@ func (l *ledger) newest(ctx context.Context) (int64, error) {
 // eachRun gives runs of the batch to work, several at once so that they share commits, and to see in turn.
 func (j *job) eachRun(ctx context.Context, filter journal.Filter, work func(journal.Run) error, see func(journal.Run)) error {
 	for {
-		runs, err := j.engine.Internal().Store().Runs(ctx, filter, 8*chunkRows)
+		runs, err := j.store.Runs(ctx, filter, 8*chunkRows)
 		if err != nil || len(runs) == 0 {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/program"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/placeholder"
@@ -51,8 +52,8 @@ const (
 
 // list makes the job's rows the current file of the batch.
 func (j *job) list(ctx context.Context) error {
-	notes, store, id := &j.ledger.notes, j.engine.Internal().Store(), j.ledger.stored.ID
-	redact, err := j.engine.Internal().Redactor(j.agent)
+	notes, store, id := &j.ledger.notes, j.store, j.ledger.stored.ID
+	redact, err := engineapi.Of(j.engine).Redactor(j.agent)
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (j *job) moveRuns(ctx context.Context, moves []journal.Spot) error {
 	if len(moves) == 0 {
 		return nil
 	}
-	store, id := j.engine.Internal().Store(), j.ledger.stored.ID
+	store, id := j.store, j.ledger.stored.ID
 	before, err := store.CountQuestions(ctx, id, math.MaxInt32)
 	if err = cmp.Or(err, store.Move(moves)); err != nil {
 		return err
@@ -108,7 +109,7 @@ func (j *job) moveRuns(ctx context.Context, moves []journal.Spot) error {
 
 // savePages returns the positions of those rows that have a run, by its N.
 func (j *job) savePages(ctx context.Context, l *listing, redact func(string) string, runs map[string]journal.Spot) (map[int64]int, error) {
-	positions, book := map[int64]int{}, &pageWriter{store: j.engine.Internal().Store(), batch: j.ledger.stored.ID}
+	positions, book := map[int64]int{}, &pageWriter{store: j.store, batch: j.ledger.stored.ID}
 	j.repeats = map[string]int{}
 	for chunk := range j.chunks(j.keyed) {
 		if err := cmp.Or(chunk.err, ctx.Err()); err != nil {
@@ -170,7 +171,7 @@ func (j *job) moves(was map[string]journal.Spot, positions map[int64]int) (moves
 func (j *job) keepEnding(report *Report) {
 	l := j.ledger.notes.Listing
 	l.Noted = report.Notes
-	if redact, err := j.engine.Internal().Redactor(j.agent); err == nil && report.Pause != nil {
+	if redact, err := engineapi.Of(j.engine).Redactor(j.agent); err == nil && report.Pause != nil {
 		l.Pause = redact(report.Pause.Error())
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/rows"
 	"github.com/baton/baton/orchestrator"
@@ -118,8 +119,8 @@ func (b *Batch) FileID(ctx context.Context, engine *orchestrator.Engine) (string
 }
 
 func (b *Batch) idOf(ctx context.Context, engine *orchestrator.Engine, part *Part) (string, error) {
-	j := &job{Batch: &Batch{agent: b.agent, options: Options{Part: part, OnNote: func(string) {}}}, engine: engine}
-	all, err := storedBatches(ctx, engine.Internal().Store())
+	j := &job{Batch: &Batch{agent: b.agent, options: Options{Part: part, OnNote: func(string) {}}}, engine: engine, store: engineapi.Of(engine).Store()}
+	all, err := storedBatches(ctx, engineapi.Of(engine).Store())
 	if err = cmp.Or(err, j.identify()); err != nil {
 		return "", err
 	}
@@ -151,7 +152,7 @@ func (j *job) stands(ctx context.Context, r *row) (bool, error) {
 	if j.part().Stands == nil || !j.redo.RetryFailed || r.status() != orchestrator.Failed {
 		return false, nil
 	}
-	result, err := j.engine.Internal().Outcome(ctx, *r.stored)
+	result, err := engineapi.Of(j.engine).Outcome(ctx, *r.stored)
 	return err == nil && j.part().Stands(result), err
 }
 
@@ -189,13 +190,12 @@ func (j *job) runsOf(ctx context.Context, keys []string) ([]journal.Run, error) 
 	if j.readsReplaced() {
 		return j.runsIn(ctx, j.ledger.stored.ID, keys)
 	}
-	return j.engine.Internal().Store().Rows(ctx, j.ledger.stored.ID, keys)
+	return j.store.Rows(ctx, j.ledger.stored.ID, keys)
 }
 
 // runsIn returns the current runs of a batch's rows and then, where those are another agent's, this one's finished runs.
 func (j *job) runsIn(ctx context.Context, id string, keys []string) ([]journal.Run, error) {
-	store := j.engine.Internal().Store()
-	runs, err := store.Rows(ctx, id, keys)
+	runs, err := j.store.Rows(ctx, id, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -205,6 +205,6 @@ func (j *job) runsIn(ctx context.Context, id string, keys []string) ([]journal.R
 			ofOthers = append(ofOthers, run.Row)
 		}
 	}
-	own, err := store.ReplacedRows(ctx, id, j.fingerprint, ofOthers)
+	own, err := j.store.ReplacedRows(ctx, id, j.fingerprint, ofOthers)
 	return append(runs, slices.DeleteFunc(own, func(run journal.Run) bool { return !orchestrator.Status(run.Status).Over() })...), err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/orchestrator"
@@ -75,7 +76,7 @@ func (j *job) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
 			if !r.status().Over() {
 				return nil
 			}
-			row := j.engine.Internal().Summarize(*r.stored)
+			row := engineapi.Of(j.engine).Summarize(*r.stored)
 			counted.count(&r, &orchestrator.Result{Run: row.Run, Status: row.Status, Cause: row.Cause, Stop: row.Stop, Usage: row.Usage, Seq: row.Seq}, 0)
 		}
 	}

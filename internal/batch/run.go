@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/orchestrator"
@@ -18,7 +19,8 @@ import (
 type job struct {
 	*Batch
 	engine       *orchestrator.Engine
-	runner       Runner
+	store        *journal.Store // the engine's
+	runner       engineapi.Runner
 	ledger       *ledger
 	fingerprint  string
 	keyed        view   // what the keys of rows cover
@@ -59,12 +61,12 @@ func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, 
 	if err := engine.Ready(b.agent); err != nil {
 		return nil, err
 	}
-	return b.RunOn(ctx, engine, engine.Internal())
+	return b.RunOn(ctx, engine, engineapi.Of(engine))
 }
 
 // RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.
-func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner Runner) (report *Report, err error) {
-	j := &job{Batch: b, engine: engine, runner: runner}
+func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner engineapi.Runner) (report *Report, err error) {
+	j := &job{Batch: b, engine: engine, store: engineapi.Of(engine).Store(), runner: runner}
 	if err := j.claim(ctx); err != nil {
 		return nil, err
 	}
@@ -138,7 +140,7 @@ func (j *job) newThrottle(running context.Context, stopRows context.CancelFunc) 
 }
 
 func (j *job) checkProven(ctx context.Context) error {
-	done, err := j.engine.Internal().Store().Runs(ctx, journal.Filter{Batch: j.ledger.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Done)}}, 1)
+	done, err := j.store.Runs(ctx, journal.Filter{Batch: j.ledger.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Done)}}, 1)
 	j.proven = len(done) > 0
 	if !j.proven {
 		return err
@@ -148,8 +150,7 @@ func (j *job) checkProven(ctx context.Context) error {
 
 // claim finds the agent's batch and takes it, unless Out holds what would be lost.
 func (j *job) claim(ctx context.Context) error {
-	store := j.engine.Internal().Store()
-	all, err := storedBatches(ctx, store)
+	all, err := storedBatches(ctx, j.store)
 	if err = cmp.Or(err, outfile.Check("--out", j.options.Out, outfile.StoreFiles(j.engine.Path())), j.identify()); err != nil {
 		return err
 	}
@@ -172,7 +173,7 @@ func (j *job) claim(ctx context.Context) error {
 	if j.part().Model != "" && strings.Contains(id, partMark) {
 		name += " on " + j.part().Model
 	}
-	if j.ledger, err = claim(ctx, store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
+	if j.ledger, err = claim(ctx, j.store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
 		return err
 	}
 	notes := &j.ledger.notes
@@ -208,7 +209,7 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 	}
 	_, report.AllUsage, unread = j.ledger.totals(context.WithoutCancel(ctx))
 	if j.waves != nil {
-		outstanding, err := j.engine.Internal().Store().Outstanding(context.WithoutCancel(ctx), j.ledger.stored.ID)
+		outstanding, err := j.store.Outstanding(context.WithoutCancel(ctx), j.ledger.stored.ID)
 		report.Submitted, unread = outstanding.Lines, cmp.Or(unread, err)
 	}
 	report.Usage = report.AllUsage.Plus(before, -1)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/batchapi"
 	"github.com/baton/baton/internal/support/option"
@@ -34,7 +35,7 @@ func (c *collector) lane(ctx context.Context, key journal.Lane) (*lane, error) {
 	if l := c.lanes[key]; l != nil {
 		return l, nil
 	}
-	model, api, err := c.engine.Internal().BatchAPI(ctx, key)
+	model, api, err := engineapi.Of(c.engine).BatchAPI(ctx, key)
 	if err != nil {
 		return nil, err
 	}

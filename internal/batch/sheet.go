@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/rows"
 	"github.com/baton/baton/orchestrator"
@@ -72,7 +73,7 @@ func OpenSheet(ctx context.Context, engine *orchestrator.Engine, stored journal.
 	if s.listing != nil {
 		inputs = s.listing.Columns
 	}
-	newest, err := engine.Internal().Store().Runs(ctx, journal.Filter{Batch: stored.ID}, 1)
+	newest, err := engineapi.Of(engine).Store().Runs(ctx, journal.Filter{Batch: stored.ID}, 1)
 	if err == nil && len(newest) > 0 {
 		if s.agent, err = engine.Agent(ctx, newest[0].ID); err == nil && s.listing == nil {
 			inputs = slices.Sorted(maps.Keys(s.outcome(ctx, newest[0]).Inputs))
@@ -158,7 +159,7 @@ func (s *Sheet) fill(ctx context.Context, f found) SheetRow {
 
 // outcome tells in its Error of a run that cannot be read, which must not hide the others.
 func (s *Sheet) outcome(ctx context.Context, run journal.Run) *orchestrator.Result {
-	result, err := s.engine.Internal().Outcome(ctx, run)
+	result, err := engineapi.Of(s.engine).Outcome(ctx, run)
 	if err != nil {
 		return &orchestrator.Result{Run: run.ID, Agent: run.Name, Status: orchestrator.Failed, Error: err.Error(), Cause: err.Error(), Inputs: map[string]string{}}
 	}
@@ -228,7 +229,7 @@ func (d Download) draft(ctx context.Context, to io.Writer, filter orchestrator.F
 
 // edition changes when the batch takes on another file.
 func (s *Sheet) edition(ctx context.Context) (int64, error) {
-	first, err := s.engine.Internal().Store().PageAt(ctx, s.stored.ID, 1)
+	first, err := engineapi.Of(s.engine).Store().PageAt(ctx, s.stored.ID, 1)
 	if errors.Is(err, journal.ErrNotFound) {
 		return 0, nil
 	}

@@ -14,16 +14,17 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/orchestrator"
 )
 
 func (f *fixture) sheet() (*batch.Sheet, batch.Overview) {
 	f.Helper()
-	stored, err := f.engine.Internal().Store().Batches(f.Context(), 1)
+	stored, err := engineapi.Of(f.engine).Store().Batches(f.Context(), 1)
 	f.must(err)
 	sheet, err := batch.OpenSheet(f.Context(), f.engine, stored[0])
 	f.must(err)
-	overview, err := batch.Survey(f.Context(), f.engine.Internal().Store(), stored[0])
+	overview, err := batch.Survey(f.Context(), engineapi.Of(f.engine).Store(), stored[0])
 	f.must(err)
 	return sheet, overview
 }

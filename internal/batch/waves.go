@@ -46,8 +46,8 @@ func (w *waves) workedOn(r *row) bool {
 
 // needsWaves also holds without the option, while an earlier invocation's calls are to be collected.
 func (j *job) needsWaves(ctx context.Context) (bool, error) {
-	standing, err := j.engine.Internal().Store().Submissions(ctx, j.ledger.stored.ID)
-	outstanding, other := j.engine.Internal().Store().Outstanding(ctx, j.ledger.stored.ID)
+	standing, err := j.store.Submissions(ctx, j.ledger.stored.ID)
+	outstanding, other := j.store.Outstanding(ctx, j.ledger.stored.ID)
 	if j.options.BatchAPI {
 		j.noteDirectModels()
 	} else if j.options.Detach && len(standing)+outstanding.Lines == 0 && err == nil && other == nil {

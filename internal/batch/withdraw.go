@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/batchapi"
 	"github.com/baton/baton/orchestrator"
@@ -20,7 +21,7 @@ var ErrNothingSubmitted = errors.New("its batch has nothing with a Batch API")
 // It reads only the agent's File or, without one, its Name. An invocation that waits for them pauses. The
 // next one keeps the replies that the provider had finished, and makes the other calls again.
 func Withdraw(ctx context.Context, engine *orchestrator.Engine, agent *config.Agent) (int, error) {
-	all, err := storedBatches(ctx, engine.Internal().Store())
+	all, err := storedBatches(ctx, engineapi.Of(engine).Store())
 	if err != nil {
 		return 0, err
 	}

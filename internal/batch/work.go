@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -86,7 +87,7 @@ func (j *job) keepIfSettled(ctx context.Context, r *row) (err error) {
 }
 
 func (j *job) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
-	result, err := j.engine.Internal().Outcome(ctx, *r.stored)
+	result, err := engineapi.Of(j.engine).Outcome(ctx, *r.stored)
 	if err != nil {
 		return nil, fmt.Errorf("row %d: %w", r.position, err)
 	}

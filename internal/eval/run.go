@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/orchestrator"
 )
@@ -68,7 +69,7 @@ func (e *Evaluation) RunOn(ctx context.Context, engine *orchestrator.Engine, run
 
 func (j *job) begin(ctx context.Context) error {
 	for _, s := range j.scores {
-		if s.Custom != "" && j.engine.Internal().Check(s.Custom) == nil {
+		if s.Custom != "" && engineapi.Of(j.engine).Check(s.Custom) == nil {
 			return fmt.Errorf("score %q: check %q is not registered: a Go program gives it in Options.Checks", s.name, s.Custom)
 		}
 	}
@@ -76,7 +77,7 @@ func (j *job) begin(ctx context.Context) error {
 	if err = cmp.Or(err, outfile.Check("--out", j.options.Out, outfile.StoreFiles(j.engine.Path()))); err != nil {
 		return err
 	}
-	if j.ledger, err = openLedger(ctx, j.engine.Internal().Store(), id); err != nil {
+	if j.ledger, err = openLedger(ctx, engineapi.Of(j.engine).Store(), id); err != nil {
 		return err
 	}
 	j.report = &Report{ID: id, Name: j.options.Scoring.Name, Source: j.origin, Time: time.Now(), Rows: j.rows, Repeat: j.options.Repeat}
@@ -118,7 +119,7 @@ func (j *job) runVariants(ctx context.Context) error {
 			continue
 		}
 		v.costOfReused = func(result *orchestrator.Result) (float64, float64, error) {
-			return j.engine.Internal().CostOfReused(context.WithoutCancel(ctx), result)
+			return engineapi.Of(j.engine).CostOfReused(context.WithoutCancel(ctx), result)
 		}
 		report, err := j.runBatch(ctx, id, v.batch)
 		if report != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/checks"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/support/expression"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/orchestrator"
@@ -175,7 +176,7 @@ func (m *marking) mark(ctx context.Context, r results) (mark Mark) {
 	case m.Command != nil:
 		mark = m.runCommand(ctx, text)
 	case m.Custom != "":
-		mark = markOf(m.engine.Internal().Check(m.Custom)(ctx, text))
+		mark = markOf(engineapi.Of(m.engine).Check(m.Custom)(ctx, text))
 	case m.check != nil:
 		mark = markOf(m.check(text))
 	default:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
@@ -27,7 +28,7 @@ func store(engine *orchestrator.Engine, r *Report) error {
 	if err = errors.Join(err, other); err != nil {
 		return err
 	}
-	return engine.Internal().Store().SaveEvaluation(journal.Evaluation{ID: r.ID, Report: report, Examples: examples})
+	return engineapi.Of(engine).Store().SaveEvaluation(journal.Evaluation{ID: r.ID, Report: report, Examples: examples})
 }
 
 func decode(stored journal.Evaluation) (*Report, error) {
@@ -44,7 +45,7 @@ func decode(stored journal.Evaluation) (*Report, error) {
 
 // List returns up to limit reports without their Examples, the newest first. The store has each agent file's last finished one.
 func List(ctx context.Context, engine *orchestrator.Engine, limit int) ([]*Report, error) {
-	stored, err := engine.Internal().Store().Evaluations(ctx, limit)
+	stored, err := engineapi.Of(engine).Store().Evaluations(ctx, limit)
 	reports := make([]*Report, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
 		reports[i], err = decode(stored[i])
@@ -57,7 +58,7 @@ func List(ctx context.Context, engine *orchestrator.Engine, limit int) ([]*Repor
 
 // Load returns a stored report, or orchestrator.ErrNotFound. It runs nothing.
 func Load(ctx context.Context, engine *orchestrator.Engine, id string) (*Report, error) {
-	stored, err := engine.Internal().Store().Evaluation(ctx, id)
+	stored, err := engineapi.Of(engine).Store().Evaluation(ctx, id)
 	if err != nil {
 		return nil, fmt.Errorf("evaluation %q: %w", id, err)
 	}

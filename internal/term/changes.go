@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -27,7 +28,7 @@ func TaskNumbers(words []string) (numbers []int, err error) {
 func ReadDiff(ctx context.Context, engine *orchestrator.Engine, run string, only ...int) (Diff, error) {
 	patch := &start{most: Page*lineBytes + 1}
 	err := engine.Diff(ctx, patch, run, only...)
-	return Diff{Text: string(patch.kept), Command: engine.Internal().DiffCommand(run, only...)}.First(Page), err
+	return Diff{Text: string(patch.kept), Command: engineapi.Of(engine).DiffCommand(run, only...)}.First(Page), err
 }
 
 // start keeps the first bytes that it is given, since a patch can be as large as a workspace.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/baton/baton/internal/core/record"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/support/attach"
 	"github.com/baton/baton/orchestrator"
 )
@@ -40,7 +41,7 @@ func (f *file) inputFiles(ctx context.Context, engine *orchestrator.Engine) (map
 		file := orchestrator.File{Value: string(value)}
 		if ref, is := attach.Parse(file.Value); is {
 			var err error
-			if file.Data, err = engine.Internal().Store().Blob(ctx, ref.Digest); errors.Is(err, orchestrator.ErrNotFound) {
+			if file.Data, err = engineapi.Of(engine).Store().Blob(ctx, ref.Digest); errors.Is(err, orchestrator.ErrNotFound) {
 				return nil, fmt.Errorf("%s was left as it was, because its input %s is the attachment %s, which this store does not hold; "+
 					"record it anew with: baton run AGENT --input %[2]s=@FILE --record %[1]s", f.path, name, ref.Name)
 			} else if err != nil {

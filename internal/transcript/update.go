@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/program"
 	"github.com/baton/baton/internal/core/protocol"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
@@ -83,7 +84,7 @@ func (r *rerun) takeEarlierTries(ctx context.Context, tag string) error {
 		if err != nil {
 			return err
 		}
-		history, _, err := r.engine.Internal().History(ctx, earlier.Run)
+		history, _, err := engineapi.Of(r.engine).History(ctx, earlier.Run)
 		if err != nil {
 			return err
 		}

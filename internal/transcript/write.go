@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/core/program"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/core/rules"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
@@ -88,7 +89,7 @@ func (f *file) encode() (data []byte, err error) {
 }
 
 func fromRun(ctx context.Context, engine *orchestrator.Engine, run, folder string) (*file, error) {
-	history, result, err := engine.Internal().History(ctx, run)
+	history, result, err := engineapi.Of(engine).History(ctx, run)
 	if err != nil {
 		return nil, err
 	}

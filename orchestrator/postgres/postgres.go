@@ -5,15 +5,16 @@ package postgres
 import (
 	"context"
 
+	"github.com/baton/baton/internal/engineapi"
 	journal "github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
 )
 
 // Open is orchestrator.Open for a DB that is a postgres:// URL.
-func Open(ctx context.Context, options orchestrator.Options) (engine *orchestrator.Engine, err error) {
-	options.Store, err = journal.Open(ctx, options.DB, journal.Options{MustExist: options.MustExist, Logger: options.Logger})
+func Open(ctx context.Context, options orchestrator.Options) (*orchestrator.Engine, error) {
+	store, err := journal.Open(ctx, options.DB, journal.Options{MustExist: options.MustExist, Logger: options.Logger})
 	if err != nil {
 		return nil, err
 	}
-	return orchestrator.Open(ctx, options)
+	return engineapi.Open(store, options)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/runtype"
@@ -24,7 +25,7 @@ type Terms struct {
 	BatchAPI bool `json:"batch_api,omitempty"`
 }
 
-// Rows is the batch.Runner that hands the rows of one batch to the workers.
+// Rows is the engineapi.Runner that hands the rows of one batch to the workers.
 type Rows struct {
 	client *Client
 	wait   time.Duration
@@ -39,7 +40,7 @@ type Rows struct {
 // stored with the batch, in place of the Attendance that it passes.
 func (c *Client) Rows(wait time.Duration) *Rows { return &Rows{client: c, wait: wait} }
 
-// RunRow implements batch.Runner.
+// RunRow implements engineapi.Runner.
 func (r *Rows) RunRow(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowPlace, terms runtype.RowTerms) (*orchestrator.Result, error) {
 	job, err := r.open(ctx, options.Purse, terms.BatchAPI, func() (string, error) { return row.Batch, nil })
 	if err != nil {
@@ -53,7 +54,7 @@ func (r *Rows) RunRow(ctx context.Context, agent *config.Agent, options orchestr
 	return r.follow(ctx, id, 0, options.OnEvent)
 }
 
-// ResumeRow implements batch.Runner.
+// ResumeRow implements engineapi.Runner.
 func (r *Rows) ResumeRow(ctx context.Context, id string, options orchestrator.ResumeOptions, terms runtype.RowTerms) (*orchestrator.Result, error) {
 	job, err := r.open(ctx, options.Purse, terms.BatchAPI, func() (string, error) {
 		stored, err := r.client.find(ctx, id)
@@ -92,7 +93,7 @@ func (r *Rows) open(ctx context.Context, purse orchestrator.Purse, batchAPI bool
 	if job.Batch, err = find(); err != nil {
 		return job, err
 	}
-	limit, err := r.client.engine.Internal().CapOf(ctx, job.Batch)
+	limit, err := engineapi.Of(r.client.engine).CapOf(ctx, job.Batch)
 	if err != nil {
 		return job, err
 	}
@@ -104,7 +105,7 @@ func (r *Rows) open(ctx context.Context, purse orchestrator.Purse, batchAPI bool
 
 // capped holds the job of a row that is queued by itself to the cap of its batch.
 func (c *Client) capped(ctx context.Context, job postgres.Job, batchID string) (postgres.Job, error) {
-	limit, err := c.engine.Internal().CapOf(ctx, batchID)
+	limit, err := engineapi.Of(c.engine).CapOf(ctx, batchID)
 	if err != nil || limit.MaxCost == 0 {
 		return job, err
 	}
@@ -115,11 +116,11 @@ func (c *Client) capped(ctx context.Context, job postgres.Job, batchID string) (
 
 // setTerms also stores what the batch has cost so far, and returns the time of the change.
 func (c *Client) setTerms(ctx context.Context, batchID string, change func(*Terms)) (set time.Time, err error) {
-	tallies, err := c.engine.Internal().Store().Tallies(ctx, batchID)
+	tallies, err := engineapi.Of(c.engine).Store().Tallies(ctx, batchID)
 	if err != nil {
 		return set, err
 	}
-	outstanding, err := c.engine.Internal().Store().Outstanding(ctx, batchID)
+	outstanding, err := engineapi.Of(c.engine).Store().Outstanding(ctx, batchID)
 	if err != nil {
 		return set, err
 	}

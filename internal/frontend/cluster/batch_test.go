@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/frontend/cluster"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/journal/postgres/postgrestest"
@@ -116,7 +117,7 @@ func TestRateLimitsAndCoolDownsHoldAcrossProcesses(t *testing.T) {
 	call := func(name string, perMinute int, patience time.Duration) error {
 		settings := f.server.Model(name)
 		settings.RequestsPerMinute = perMinute
-		model, err := cluster.NewModel(postgres.Of(f.open().Internal().Store()))(settings)
+		model, err := cluster.NewModel(postgres.Of(engineapi.Of(f.open()).Store()))(settings)
 		f.ok(err)
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		defer cancel()

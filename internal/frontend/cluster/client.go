@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/orchestrator"
@@ -32,7 +33,7 @@ const handOvers = 64
 
 // NewClient returns a Client, which tells note what keeps runs waiting. Close it before the Engine.
 func NewClient(engine *orchestrator.Engine, note func(string)) (*Client, error) {
-	db := postgres.Of(engine.Internal().Store())
+	db := postgres.Of(engineapi.Of(engine).Store())
 	if db == nil {
 		return nil, ErrNoQueue
 	}
@@ -55,7 +56,7 @@ func (c *Client) Run(ctx context.Context, agent *config.Agent, options orchestra
 // Resume is Engine.Resume on a worker. A run that is queued already is only followed.
 func (c *Client) Resume(ctx context.Context, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error) {
 	if options.Reread != nil {
-		if err := c.engine.Internal().Reread(ctx, id, *options.Reread); err != nil {
+		if err := engineapi.Of(c.engine).Reread(ctx, id, *options.Reread); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,7 @@ func (c *Client) Resume(ctx context.Context, id string, options orchestrator.Res
 
 // Start queues a stored run, unless it is queued or over, and does not follow it.
 func (c *Client) Start(ctx context.Context, id string, limits map[string]string) error {
-	err := c.engine.Internal().Reread(ctx, id, orchestrator.Reread{})
+	err := engineapi.Of(c.engine).Reread(ctx, id, orchestrator.Reread{})
 	if err == nil {
 		_, err = c.enqueue(ctx, id, postgres.Job{Limits: limits})
 	}
@@ -98,12 +99,12 @@ func (c *Client) create(ctx context.Context, agent *config.Agent, options orches
 	}
 	defer c.admitted.Release(1)
 	options.Attendance = orchestrator.Attendance{}
-	return c.engine.Internal().CreateQueued(ctx, agent, options, row, c.newTicket(job))
+	return engineapi.Of(c.engine).CreateQueued(ctx, agent, options, row, c.newTicket(job))
 }
 
 // find leaves it to the engine to know which run is the last, and how to say that there is none.
 func (c *Client) find(ctx context.Context, id string) (journal.Run, error) {
-	stored, err := c.engine.Internal().Store().Run(ctx, id)
+	stored, err := engineapi.Of(c.engine).Store().Run(ctx, id)
 	if !errors.Is(err, journal.ErrNotFound) {
 		return stored, err
 	}
@@ -111,7 +112,7 @@ func (c *Client) find(ctx context.Context, id string) (journal.Run, error) {
 	if err != nil {
 		return stored, err
 	}
-	return c.engine.Internal().Store().Run(ctx, summary.Run)
+	return engineapi.Of(c.engine).Store().Run(ctx, summary.Run)
 }
 
 // enqueue returns the run as it was before.
@@ -129,7 +130,7 @@ func (c *Client) enqueue(ctx context.Context, id string, job postgres.Job) (jour
 			return stored, err
 		}
 	}
-	return stored, c.engine.Internal().Enqueue(ctx, stored.ID, job.Limits, c.newTicket(job))
+	return stored, engineapi.Of(c.engine).Enqueue(ctx, stored.ID, job.Limits, c.newTicket(job))
 }
 
 // attend follows a run from after a record. Questions are asked once the run has paused for them,

@@ -16,6 +16,7 @@ import (
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/frontend/cluster"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/journal/postgres/postgrestest"
@@ -60,7 +61,7 @@ func (f *fixture) open() *orchestrator.Engine {
 		m.Params = params
 		return cluster.NewModel(postgres.Of(store))(m)
 	}
-	engine, err := orchestrator.Open(f.Context(), orchestrator.Options{Store: store, NewModel: newModel})
+	engine, err := engineapi.Open(store, orchestrator.Options{NewModel: newModel})
 	f.ok(err)
 	f.Cleanup(func() { f.ok(engine.Close()) })
 	return engine

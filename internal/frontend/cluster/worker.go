@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/journal/postgres"
 	"github.com/baton/baton/internal/runtype"
@@ -67,7 +68,7 @@ func (s *batchShare) terms(ctx context.Context, since time.Time) (Terms, error) 
 // Work takes up to so many runs at once from the queue, until the context ends. Then it hands those
 // under way to the other workers.
 func Work(ctx context.Context, engine *orchestrator.Engine, concurrency int, logger zerolog.Logger) error {
-	w := &worker{engine: engine, db: postgres.Of(engine.Internal().Store()), logger: logger}
+	w := &worker{engine: engine, db: postgres.Of(engineapi.Of(engine).Store()), logger: logger}
 	if w.db == nil {
 		return ErrNoQueue
 	}
@@ -89,7 +90,7 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 		accept := func(agent *config.Agent, dir, workspace string) error {
 			return errors.Join(lacks(agent, dir, workspace), w.keys.refuses(ctx, agent))
 		}
-		result, err = w.engine.Internal().Redeem(watched, job.Run, ticketOf(w.db, job, postgres.Begun), accept, options, terms)
+		result, err = engineapi.Of(w.engine).Redeem(watched, job.Run, ticketOf(w.db, job, postgres.Begun), accept, options, terms)
 	}
 	switch {
 	case errors.Is(err, journal.ErrNotQueued):

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/transcript"
@@ -22,7 +23,7 @@ import (
 func (f *fixture) seedBatch(id string, rows int) {
 	f.Helper()
 	engine, agent := f.server.Engine, f.load("quick.yaml")
-	claimed, err := engine.Internal().Store().ClaimBatch(f.Context(), journal.Batch{ID: id, Name: "quick", Source: "rows.csv", Total: rows})
+	claimed, err := engineapi.Of(engine).Store().ClaimBatch(f.Context(), journal.Batch{ID: id, Name: "quick", Source: "rows.csv", Total: rows})
 	f.must(err)
 	var runs errgroup.Group
 	runs.SetLimit(256)
@@ -32,12 +33,12 @@ func (f *fixture) seedBatch(id string, rows int) {
 			if row%10 == 0 {
 				options.Inputs = map[string]string{"word": "bad"}
 			}
-			_, err := engine.Internal().RunRow(f.Context(), agent, options, journal.RowPlace{Batch: id, Key: strconv.Itoa(row), Position: row}, runtype.RowTerms{})
+			_, err := engineapi.Of(engine).RunRow(f.Context(), agent, options, journal.RowPlace{Batch: id, Key: strconv.Itoa(row), Position: row}, runtype.RowTerms{})
 			return err
 		})
 	}
 	f.must(runs.Wait())
-	f.must(engine.Internal().Store().ReleaseBatch(claimed))
+	f.must(engineapi.Of(engine).Store().ReleaseBatch(claimed))
 }
 
 func TestOneIDStartsOneRun(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/support/attach"
 	"github.com/baton/baton/orchestrator"
 )
@@ -14,7 +15,7 @@ import (
 // is never one that can hold a page.
 func (s *Server) getAttachment(w http.ResponseWriter, r *http.Request) error {
 	run, digest := r.PathValue("run"), r.PathValue("digest")
-	data, err := s.Engine.Internal().Store().BlobOf(r.Context(), run, digest)
+	data, err := engineapi.Of(s.Engine).Store().BlobOf(r.Context(), run, digest)
 	kind := attach.TypeOf(data)
 	if errors.Is(err, orchestrator.ErrNotFound) || err == nil && kind == "" {
 		return refuse(http.StatusNotFound, "run %s has no attachment %s", run, digest)

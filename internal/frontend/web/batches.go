@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
@@ -43,14 +44,14 @@ type submission struct {
 
 func (s *Server) sumUp(ctx context.Context, stored journal.Batch) (b listedBatch, err error) {
 	b = listedBatch{ID: stored.ID, Agent: stored.Name, Live: stored.Live, Started: stored.Created, Updated: stored.Updated}
-	b.Overview, err = batch.Survey(ctx, s.Engine.Internal().Store(), stored)
+	b.Overview, err = batch.Survey(ctx, engineapi.Of(s.Engine).Store(), stored)
 	return b, err
 }
 
 const listedBatches = 100
 
 func (s *Server) findBatches(ctx context.Context) ([]listedBatch, error) {
-	stored, err := s.Engine.Internal().Store().Batches(ctx, listedBatches)
+	stored, err := engineapi.Of(s.Engine).Store().Batches(ctx, listedBatches)
 	batches := make([]listedBatch, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
 		batches[i], err = s.sumUp(ctx, stored[i])
@@ -60,7 +61,7 @@ func (s *Server) findBatches(ctx context.Context) ([]listedBatch, error) {
 
 // batchAsked returns the batch in an address.
 func (s *Server) batchAsked(r *http.Request) (journal.Batch, error) {
-	stored, err := s.Engine.Internal().Store().Batch(r.Context(), r.PathValue("batch"))
+	stored, err := engineapi.Of(s.Engine).Store().Batch(r.Context(), r.PathValue("batch"))
 	if err != nil {
 		return stored, fmt.Errorf("batch %q: %w", r.PathValue("batch"), err)
 	}
@@ -71,12 +72,12 @@ func (s *Server) readBatch(ctx context.Context, stored journal.Batch) (b wholeBa
 	if b.listedBatch, err = s.sumUp(ctx, stored); err != nil {
 		return b, err
 	}
-	outstanding, err := s.Engine.Internal().Store().Outstanding(ctx, stored.ID)
+	outstanding, err := engineapi.Of(s.Engine).Store().Outstanding(ctx, stored.ID)
 	if err != nil {
 		return b, err
 	}
 	b.Submitted, b.Reserved = outstanding.Lines, outstanding.Reserved
-	standing, err := s.Engine.Internal().Store().Submissions(ctx, stored.ID)
+	standing, err := engineapi.Of(s.Engine).Store().Submissions(ctx, stored.ID)
 	for _, u := range standing {
 		b.Submissions = append(b.Submissions, submission{u.Remote, u.Model, u.Lines, u.Finished, u.Created, u.Withdrawn != ""})
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
@@ -87,13 +88,13 @@ func (s *Server) nextQuestion(ctx context.Context, batch string, from *question,
 	if from != nil {
 		if next := from.Of.questionBeyond(from, backwards); next != nil {
 			return next, nil
-		} else if run, err = s.Engine.Internal().Store().Run(ctx, from.Run); err != nil {
+		} else if run, err = engineapi.Of(s.Engine).Store().Run(ctx, from.Run); err != nil {
 			return nil, err
 		}
 	}
 	const tries = 100 // a run's questions may be answered between finding it and reading it
 	for range tries {
-		if run, err = s.Engine.Internal().Store().NextWaiting(ctx, batch, run, backwards); errors.Is(err, journal.ErrNotFound) {
+		if run, err = engineapi.Of(s.Engine).Store().NextWaiting(ctx, batch, run, backwards); errors.Is(err, journal.ErrNotFound) {
 			break
 		} else if err != nil {
 			return nil, err
@@ -130,7 +131,7 @@ func (v runView) questionBeyond(from *question, backwards bool) *question {
 // countQuestions is empty when none waits.
 func (s *Server) countQuestions(ctx context.Context, batch string) (string, error) {
 	const most = 999
-	n, err := s.Engine.Internal().Store().CountQuestions(ctx, batch, most+1)
+	n, err := engineapi.Of(s.Engine).Store().CountQuestions(ctx, batch, most+1)
 	switch {
 	case n > most:
 		return fmt.Sprint(most, "+"), err

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"sync"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/orchestrator"
 )
 
@@ -39,7 +40,7 @@ func (m *marks) retag(ctx context.Context, id, from, to string) error {
 	if err != nil || run.Tag != from {
 		return err
 	}
-	return m.engine.Internal().SetTag(id, to)
+	return engineapi.Of(m.engine).SetTag(id, to)
 }
 
 func (m *marks) add(ctx context.Context, id string) error {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/orchestrator"
 )
@@ -131,7 +132,7 @@ func (s *Server) currentInputs(ctx context.Context, v runView) (map[string]strin
 	if v.Row.Batch == "" || v.Row.Obsolete {
 		return v.Inputs, nil
 	}
-	stored, err := s.Engine.Internal().Store().Batch(ctx, v.Row.Batch)
+	stored, err := engineapi.Of(s.Engine).Store().Batch(ctx, v.Row.Batch)
 	if err != nil {
 		return nil, err
 	}

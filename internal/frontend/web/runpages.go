@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/tasks"
@@ -56,7 +57,7 @@ func (s *Server) runPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	fault, err := s.Engine.Internal().Store().Notice(r.Context(), v.Run)
+	fault, err := engineapi.Of(s.Engine).Store().Notice(r.Context(), v.Run)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func (s *Server) runPage(w http.ResponseWriter, r *http.Request) error {
 
 // submissionsOf returns those of a batch that some row still waits for.
 func (s *Server) submissionsOf(ctx context.Context, batch string) ([]journal.Submission, error) {
-	all, err := s.Engine.Internal().Store().Submissions(ctx, batch)
+	all, err := engineapi.Of(s.Engine).Store().Submissions(ctx, batch)
 	return slices.DeleteFunc(all, func(u journal.Submission) bool { return !u.Wanted }), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/moment"
 	"github.com/baton/baton/internal/transcript"
@@ -105,7 +106,7 @@ func readLimit(r *http.Request, usual int) (int, error) {
 func (s *Server) describeRuns(ctx context.Context, filter orchestrator.Filter, limit int) (runList, error) {
 	list, err := s.findRuns(ctx, filter, limit)
 	for i, run := range list.Runs {
-		list.Runs[i].About = s.Engine.Internal().About(ctx, run.Run)
+		list.Runs[i].About = engineapi.Of(s.Engine).About(ctx, run.Run)
 	}
 	return list, err
 }
@@ -185,7 +186,7 @@ func (s *Server) startRun(w http.ResponseWriter, r *http.Request) error {
 	// A client that leaves must not leave a run that is stored and never started.
 	ctx, id, status := context.WithoutCancel(r.Context()), request.ID, http.StatusOK
 	create := func() (any, error) {
-		if _, err := s.Engine.Internal().Store().Run(ctx, request.ID); !errors.Is(err, orchestrator.ErrNotFound) {
+		if _, err := engineapi.Of(s.Engine).Store().Run(ctx, request.ID); !errors.Is(err, orchestrator.ErrNotFound) {
 			return nil, err
 		}
 		created, err := s.create(ctx, request)

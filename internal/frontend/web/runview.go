@@ -13,6 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/placeholder"
 	"github.com/baton/baton/internal/tasks"
@@ -36,7 +37,7 @@ func (s *Server) viewOf(ctx context.Context, id string) (v runView, err error) {
 		v.Definition, err = s.Engine.Agent(ctx, v.Run)
 	}
 	if err == nil {
-		v.TracksFiles, err = s.Engine.Internal().TracksFiles(ctx, v.Run)
+		v.TracksFiles, err = engineapi.Of(s.Engine).TracksFiles(ctx, v.Run)
 	}
 	if err == nil {
 		v.Row, err = s.Engine.Summary(ctx, v.Run)

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/testkit/modeltest"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
@@ -229,7 +230,7 @@ func TestBrowserShowsTheRowsOfAKilledBatchAsPaused(t *testing.T) {
 	b.visit(b.batchAddress())
 	b.see("#tab-running", "running 2")
 	// Closing the store under it leaves just what a killed process does.
-	b.must(engine.Internal().Store().Close())
+	b.must(engineapi.Of(engine).Store().Close())
 	close(release)
 	if err := errors.Join(<-ended, engine.Close()); err == nil {
 		t.Fatal("the batch outlived its store")
