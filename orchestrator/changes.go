@@ -12,7 +12,6 @@ import (
 	"github.com/baton/baton/internal/core/rules"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/workspace"
-	"github.com/baton/baton/internal/tasks"
 )
 
 // This file shows, merges and undoes what a task has changed.
@@ -120,7 +119,7 @@ func (r *run) undoneCommand(task int, undone workspace.Undone) string {
 // closeCopies deletes the copies of the tasks that have ended without a change.
 func (r *run) closeCopies() {
 	for task, p := range r.copies {
-		if t := r.state.Board.Get(task); t == nil || t.Status != tasks.Pending && !t.Status.Working() || r.state.Status.Over() {
+		if t := r.state.Board.Get(task); t == nil || !t.Status.Open() || r.state.Status.Over() {
 			_ = p.task.Close() // left behind, it goes with its run
 			delete(r.copies, task)
 		}
@@ -193,7 +192,7 @@ func (e *Engine) Undo(ctx context.Context, id string, task int) (Undone, error) 
 		return Undone{}, refused(fmt.Errorf("the changes of run %s are not tracked", stored.ID))
 	case r.team.Agent.Solo() && task != 0:
 		return Undone{}, refused(errors.New("the changes of a solo agent are those of task 0"))
-	case t != nil && (t.Status == tasks.Pending || t.Status.Working()) && !r.state.Status.Over():
+	case t != nil && t.Status.Open() && !r.state.Status.Over():
 		return Undone{}, refused(fmt.Errorf("task %d is still open; remove it, which undoes its changes", task))
 	case p.row != nil && task != 0:
 		return Undone{}, refused(errors.New("the tasks of this row were merged together; name task 0 to undo them all"))
@@ -203,11 +202,18 @@ func (e *Engine) Undo(ctx context.Context, id string, task int) (Undone, error) 
 		return Undone{}, refused(err)
 	}
 	if err == nil && undone.Restored > 0 {
-		if err = r.pauseIfOrphaned(); err == nil {
-			note := fmt.Sprintf("The user has undone the changes of task %d to files. To see them: %s", task, r.undoneCommand(task, undone))
-			_, err = r.step(record.Input{Kind: record.Undone, Task: task, Text: note})
-		}
-		err = cmp.Or(err, r.commit())
+		err = r.saveUndo(task, undone)
 	}
 	return Undone{undone.Restored, undone.Left}, err
+}
+
+func (r *run) saveUndo(task int, undone workspace.Undone) error {
+	if err := r.pauseIfOrphaned(); err != nil {
+		return err
+	}
+	note := fmt.Sprintf("The user has undone the changes of task %d to files. To see them: %s", task, r.undoneCommand(task, undone))
+	if _, err := r.step(record.Input{Kind: record.Undone, Task: task, Text: note}); err != nil {
+		return err
+	}
+	return r.commit()
 }

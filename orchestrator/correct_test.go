@@ -2,6 +2,7 @@ package orchestrator_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 
@@ -30,4 +31,18 @@ func TestAPersonCorrectsWhatTheyApprove(t *testing.T) {
 			s.replays("r")
 		})
 	}
+}
+
+func TestARefusedVerdictPausesTheRunWithTheReason(t *testing.T) {
+	s := newStage(t, func(context.Context, string, presets.Request) (presets.Reply, error) {
+		return say("[task done]fine[/task]")
+	})
+	approve := func(context.Context, orchestrator.Question) (orchestrator.Verdict, error) {
+		return orchestrator.Verdict{Approve: true, Result: "bad"}, nil
+	}
+	result := s.run("{model: ollama/m, presets: {w: {}}, roles: {w: {checks: [{not_contains: bad}], validator: human}}, tasks: [{title: Write}]}",
+		orchestrator.RunOptions{Attendance: orchestrator.Attendance{Approve: approve}})
+	_, isRefusal := errors.AsType[*orchestrator.RefusedError](result.Halt)
+	equal(t, "status, refusal and questions", fmt.Sprint(result.Status, " ", isRefusal, len(result.Questions)), "paused true 1")
+	contains(t, result.Error, "the corrected result will not do")
 }

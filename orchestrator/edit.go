@@ -137,7 +137,8 @@ func (e *Engine) editThroughInbox(ctx context.Context, stored journal.Run, edit 
 		if body, err = e.store.Verdict(ctx, n); err != nil {
 			return v, err
 		} else if body != nil {
-			return v, json.Unmarshal(body, &v)
+			err = json.Unmarshal(body, &v)
+			return v, err
 		}
 		if _, err := e.editUnowned(ctx, stored.ID, nil); err != nil && !errors.Is(err, ErrOwned) {
 			return v, err

@@ -166,6 +166,26 @@ tasks: [{title: Write}]
 	s.replays("r")
 }
 
+func TestEachOmissionFromABriefGetsANote(t *testing.T) {
+	s := newStage(t, func(_ context.Context, _ string, r presets.Request) (presets.Reply, error) {
+		if r.Preset == "critic" {
+			return say("[task approve][/task]")
+		} else if len(r.Messages) == 1 {
+			return presets.Reply{ToolCalls: []presets.ToolCall{{ID: "1", Name: "shell", Args: `{"command": "seq 9000 > numbers"}`}}}, nil
+		}
+		return say("[task done]written[/task]")
+	})
+	result := s.run(`
+model: m
+models: {m: {provider: ollama, model: m, context_tokens: 8000}}
+workspace: work
+presets: {w: {tools: [shell], approve: never}, critic: {prompt: Judge.}}
+roles: {w: {validator: critic, checks: [{command: [seq, "5000"]}]}}
+tasks: [{title: Write}]
+`, orchestrator.RunOptions{})
+	contains(t, fmt.Sprint(result.Notes), "of the changes to files", "feedback and check output")
+}
+
 func TestALongArgumentGivesWay(t *testing.T) {
 	s := newStage(t, narrow(24_000, func(_ context.Context, _ string, r presets.Request) (presets.Reply, error) {
 		if len(r.Messages) == 1 {

@@ -203,7 +203,9 @@ func (r *run) finishCall(o outcome) error {
 	case !r.state.Awaits(o.call):
 		return r.loseReply(o)
 	case o.err == nil && o.call.Kind.ForPerson():
-		r.apply(*o.input.Edit)
+		if _, err := r.apply(*o.input.Edit).outcome(); err != nil {
+			r.halt = cmp.Or(r.halt, err) // asking again would bring the same verdict
+		}
 	case o.err == nil:
 		o.input.Task, o.input.Within = o.call.Task, o.call.Within
 		if o.input.Kind == record.Submitted {

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/core/record"
 	"github.com/baton/baton/internal/core/rules"
+	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/runtype"
 	"github.com/baton/baton/internal/support/pause"
 )
@@ -97,8 +98,8 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", id, err)
 	}
-	v, _ := e.released.Peek(id)
-	if !e.released.Remove(id) || v == nil || v.stored.Agent != lease.Agent || v.stored.N != lease.N || v.stored.Created.UnixMilli() != lease.Created.UnixMilli() {
+	v := e.takeCached(lease.Run)
+	if v == nil {
 		v, err = e.emptyView(ctx, lease.Run)
 	}
 	if err == nil {
@@ -116,6 +117,18 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 	return r, nil
 }
 
+// takeCached removes a run's state from the cache and returns it, unless the run has since been given another agent, or pruned and made anew.
+func (e *Engine) takeCached(stored journal.Run) *view {
+	v, _ := e.released.Peek(stored.ID)
+	if removed := e.released.Remove(stored.ID); !removed || v == nil {
+		return nil
+	}
+	if was := v.stored; was.Agent != stored.Agent || was.N != stored.N || was.Created.UnixMilli() != stored.Created.UnixMilli() {
+		return nil
+	}
+	return v
+}
+
 // pauseIfOrphaned records that a run's last owner died, and what its calls may have cost.
 func (r *run) pauseIfOrphaned() error {
 	if r.state.Status != Running {
@@ -130,8 +143,14 @@ func (r *run) pauseIfOrphaned() error {
 
 // reopen sets a claimed run going.
 func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) error {
-	if err := errors.Join(r.team.ready(), r.checkLimits(limits), r.loadReuse(ctx), r.pauseIfOrphaned()); err != nil {
+	if err := errors.Join(r.team.ready(), r.checkLimits(limits)); err != nil {
 		return refused(err)
+	}
+	if err := r.loadReuse(ctx); err != nil {
+		return err
+	}
+	if err := r.pauseIfOrphaned(); err != nil {
+		return err
 	}
 	if ask == nil && r.state.Unasked() && r.state.Board.Counts().Open > 0 {
 		// Work begins with a message, and so far the user has only written a plan.

@@ -58,7 +58,7 @@ type Attendance struct {
 	OnSave func(Saved)
 	// Approve answers the questions that are for a person. It is called concurrently when several
 	// wait, and its context ends when the question has been answered elsewhere. After an error the
-	// question stays open.
+	// question stays open. So it does after a Verdict that is refused, and the run pauses with that as its Halt.
 	Approve func(context.Context, Question) (Verdict, error)
 	// WaitForPeople keeps a run that only waits for a person alive, for an Edit to answer, where it
 	// would otherwise pause.

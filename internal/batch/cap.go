@@ -12,20 +12,11 @@ import (
 	"github.com/baton/baton/internal/purse"
 	"github.com/baton/baton/internal/support/money"
 	"github.com/baton/baton/internal/support/option"
-	"github.com/baton/baton/orchestrator"
 )
 
 // This file brings a batch's cost up to date, and settles its cap.
 
 func maxCostOption() string { return option.Text("--max-cost") }
-
-// Resumer resumes any run. Its zero value is ready.
-type Resumer struct{}
-
-// Resume is Engine.Resume, which holds a row to its batch's cap.
-func (*Resumer) Resume(ctx context.Context, engine *orchestrator.Engine, id string, options orchestrator.ResumeOptions) (*orchestrator.Result, error) {
-	return engine.Resume(ctx, id, options)
-}
 
 // CheckPrices reports a model whose calls a cap could not count.
 func (b *Batch) CheckPrices() error { return config.CheckPrices(b.agent, maxCostOption()) }

@@ -28,11 +28,10 @@ var secondCall = orchestrator.ResumeOptions{Limits: map[string]string{"calls": "
 
 func TestRowsResumedAloneKeepToTheCap(t *testing.T) {
 	f := newFixture(t, numbered(6)...)
-	var resumer batch.Resumer
 	var work sync.WaitGroup
 	for _, run := range f.pauseEachRow(8) {
 		work.Go(func() {
-			result, err := resumer.Resume(t.Context(), f.engine, run, secondCall)
+			result, err := f.engine.Resume(t.Context(), run, secondCall)
 			if err != nil || result.Status != orchestrator.Done && !errors.Is(result.Halt, orchestrator.ErrBudget) {
 				t.Errorf("%+v, %v", result, err)
 			}
@@ -100,7 +99,7 @@ func TestARowResumedBesideItsCappedBatchCallsNothing(t *testing.T) {
 	f.write("rows.csv", "topic\nb")
 	f.answer = func(ctx context.Context, c call) (presets.Reply, error) {
 		if c.topic == "b" {
-			result, err := new(batch.Resumer).Resume(ctx, f.engine, run, secondCall)
+			result, err := f.engine.Resume(ctx, run, secondCall)
 			if err != nil || !strings.Contains(result.Cause, "run baton batch again") {
 				t.Errorf("%+v, %v", result, err)
 			}

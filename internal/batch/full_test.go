@@ -61,3 +61,24 @@ func TestAFullDiskPausesTheBatchAndLosesNoReply(t *testing.T) {
 		t.Errorf("%+v", report)
 	}
 }
+
+func TestKeysStayAsTheyAreIfTheBatchCannotNoteTheirChange(t *testing.T) {
+	f := newFixture(t, "a")
+	f.write("rows.csv", "topic,tone\na,dry")
+	f.run(batch.Options{})
+	store := engineapi.Of(f.engine).Store()
+	keyOfRow := func() string {
+		runs, err := store.Runs(t.Context(), journal.Filter{}, 1)
+		f.must(err)
+		return runs[0].Row
+	}
+	before := keyOfRow()
+	_, writer := store.Backend().Connections()
+	_, err := writer.ExecContext(t.Context(), `CREATE TRIGGER refuse BEFORE UPDATE OF notes ON batches
+		WHEN length(CAST(new.notes AS TEXT) ->> 'view') = 1 BEGIN SELECT RAISE(ABORT, 'refused'); END`)
+	f.must(err)
+	f.edit("[[input.topic]]", "[[input.topic]] [[input.tone]]")
+	if _, err := f.try(t.Context(), batch.Options{Policy: batch.Keep}); !strings.Contains(fmt.Sprint(err), "refused") || keyOfRow() != before {
+		t.Errorf("%v; the key was %q, and is %q", err, before, keyOfRow())
+	}
+}

@@ -130,9 +130,11 @@ func (j *job) rekey(ctx context.Context) error {
 		return err
 	}
 	if len(all) > 0 {
-		// Until the end, the keys are those of no view.
-		notes.View, notes.Fingerprint, notes.Receipt = cmp.Or(notes.View, format1View)[:1], "", nil
-		if err := cmp.Or(j.ledger.save(), j.store.Place(j.placings(all))); err != nil {
+		notes.markRekeying()
+		if err := j.ledger.save(); err != nil {
+			return err
+		}
+		if err := j.store.Place(j.placings(all)); err != nil {
 			return err
 		}
 	}
@@ -161,6 +163,15 @@ func (j *job) widen(ctx context.Context) error {
 // format1View marks a batch of format 1 whose keys are being changed. No digest starts so.
 const format1View = "-"
 
+// markRekeying makes View match no digest, so that a change of keys that is cut short is made again.
+func (n *notes) markRekeying() {
+	n.View = cmp.Or(n.View, format1View)[:1]
+	n.Fingerprint, n.Receipt = "", nil
+}
+
+// hasFormat1Keys holds until the first change of keys is complete.
+func (n *notes) hasFormat1Keys() bool { return n.View == "" || n.View == format1View }
+
 func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
 	var mutex sync.Mutex
 	notes := &j.ledger.notes
@@ -174,7 +185,7 @@ func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
 		p.Placing, p.content = p.was, j.contentOf(history.Records[0].Start.Inputs, history.Agent)
 		mutex.Lock()
 		defer mutex.Unlock()
-		if notes.View == "" || notes.View == format1View {
+		if notes.hasFormat1Keys() {
 			if fingerprints[stored.Agent] == "" {
 				fingerprints[stored.Agent], err = j.fingerprintOfStored(history.Agent)
 			}

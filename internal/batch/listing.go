@@ -95,12 +95,15 @@ func (j *job) moveRuns(ctx context.Context, moves []journal.Spot) error {
 	if len(moves) == 0 {
 		return nil
 	}
-	store, id := j.store, j.ledger.stored.ID
-	before, err := store.CountQuestions(ctx, id, math.MaxInt32)
-	if err = cmp.Or(err, store.Move(moves)); err != nil {
+	id := j.ledger.stored.ID
+	before, err := j.store.CountQuestions(ctx, id, math.MaxInt32)
+	if err != nil {
 		return err
 	}
-	after, err := store.CountQuestions(ctx, id, math.MaxInt32)
+	if err := j.store.Move(moves); err != nil {
+		return err
+	}
+	after, err := j.store.CountQuestions(ctx, id, math.MaxInt32)
 	if err == nil && after < before {
 		j.options.OnNote(fmt.Sprintf("Rows that are not in this file wait for a person. Their questions (%d) are out of the Inbox until their own file is run again.", before-after))
 	}

@@ -140,7 +140,10 @@ func (c *collector) submit(ctx context.Context, l *lane, key journal.Lane) (more
 	case fault == presets.Overflow:
 		_, err = c.endAll(ctx, w.Name, presets.Reply{}, err)
 		c.handedBack = true
-		return true, cmp.Or(err, c.forget(w))
+		if err != nil {
+			return true, err
+		}
+		return true, c.forget(w)
 	case fault == presets.Setup || fault.OfRequest():
 		err = option.Errorf("the Batch API of %s took no submission: %w. If it has none, set batch_api: false on the model, or leave out --batch-api", l.model, err)
 	}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -128,9 +127,13 @@ func (l *ledger) enter(ctx context.Context, id string, b *batch.Batch) (err erro
 		}
 	}
 	elsewhere, err := l.used(ctx, id)
-	if err = cmp.Or(err, l.limitRedo(ctx, id, b)); err != nil {
+	if err != nil {
 		return err
-	} else if l.MaxCost > 0 {
+	}
+	if err := l.limitRedo(ctx, id, b); err != nil {
+		return err
+	}
+	if l.MaxCost > 0 {
 		b.ShareCap(l.MaxCost, elsewhere-l.Open[id])
 	}
 	return l.save()

@@ -80,7 +80,8 @@ func queryRemotely[T any](ctx context.Context, s *Store, read func(yield func(T)
 			return true
 		})
 	})
-	for i := 0; err == nil && i < len(all) && yield(all[i]); i++ {
+	if err == nil {
+		slices.Values(all)(yield)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/runtype"
@@ -114,6 +115,9 @@ func (s *Store) Records(ctx context.Context, run Run, after int) iter.Seq2[[]byt
 		var scanned record
 		scan := func(rows *sql.Rows) (record, error) {
 			err := rows.Scan(&scanned.seq, &scanned.body)
+			if s.remote != nil { // all rows are read before the first is yielded
+				return record{scanned.seq, slices.Clone(scanned.body)}, err
+			}
 			return scanned, err
 		}
 		next := after + 1

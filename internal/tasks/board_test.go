@@ -152,6 +152,8 @@ func TestGroupsGoInOrder(t *testing.T) {
 		t.Errorf("the note %q, which says nothing of being blocked, lets a later group start", note)
 	}
 	must(t, edit(t, b, Model, func(d *Draft) error { return d.Defer(1, "blocked on access") }))
+	must(t, start(1))
+	must(t, edit(t, b, Model, func(d *Draft) error { return d.SetStatus(1, Pending, "blocked on access") })) // the same note defers it again
 	must(t, start(3))
 
 	must(t, edit(t, b, Model, func(d *Draft) error {

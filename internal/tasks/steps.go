@@ -98,7 +98,7 @@ func (d *Draft) Defer(id int, note string) error { return d.note(Defer, id, note
 
 func (d *Draft) note(op Op, id int, note string) error {
 	t, err := d.find(id)
-	if err == nil && note != "" && note != t.Note {
+	if err == nil && note != "" && (note != t.Note || op == Defer && !t.deferred) {
 		d.do(Change{Op: op, ID: id, Text: note})
 	}
 	return err

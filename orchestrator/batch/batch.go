@@ -25,8 +25,6 @@ type (
 	Report = batch.Report
 	// ChangedError stops a batch whose finished rows are those of an agent that has changed since.
 	ChangedError = batch.ChangedError
-	// Resumer resumes any run, and holds a row to its batch's cap as Engine.Resume does.
-	Resumer = batch.Resumer
 )
 
 // The policies. The zero Policy keeps finished rows, unless the agent has changed since: then Run returns a *ChangedError.

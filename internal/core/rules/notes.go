@@ -90,17 +90,20 @@ func (j *job) noteOutcome(in record.Input) {
 
 func (j *job) noteBrief() {
 	c := j.speaker()
-	switch {
-	case c.Seat == record.Role && j.part.Last && j.part.Number > 1:
+	if c.Seat == record.Role && j.part.Last && j.part.Number > 1 {
 		j.note(runtype.NoteParts, "What task %d requires does not fit its context, so it got that in %d parts, each with its draft so far. A longer draft makes more parts.",
 			j.task, j.part.Number)
-	case c.ChangesLeftOut > 0:
+	}
+	if c.ChangesLeftOut > 0 {
 		j.note(runtype.NoteLeftOut, "For length, %s was not shown %d bytes of the changes to files.", j.describeSpeaker(), c.ChangesLeftOut)
-	case c.FeedbackLeftOut > 0:
+	}
+	if c.FeedbackLeftOut > 0 {
 		j.note(runtype.NoteShortened, "For length, %d bytes were cut from the middle of the feedback and check output for %s.", c.FeedbackLeftOut, j.describeSpeaker())
-	case c.LeftOut > 0:
+	}
+	if c.LeftOut > 0 {
 		j.note(runtype.NoteLeftOut, "For length, the prompt of %s left out %d of the earlier results.", j.describeSpeaker(), c.LeftOut)
-	case c.Forgotten > 0:
+	}
+	if c.Forgotten > 0 {
 		j.note(runtype.NoteLeftOut, "For length, the first %d exchanges of the chat were left out of the prompt of %s.", c.Forgotten, j.describeSpeaker())
 	}
 }
