@@ -46,10 +46,7 @@ func (r *run) requestToSize(c rules.Call, model string) presets.Request {
 }
 
 func (b *bill) cost(usage presets.Usage) float64 {
-	if b.batchAPI {
-		return config.CostOf(b.settings, usage) * batchapi.Share
-	}
-	return config.CostOf(b.settings, usage)
+	return batchapi.Charged(config.CostOf(b.settings, usage), b.batchAPI)
 }
 
 func (b *bill) quote() Quote {
@@ -63,15 +60,16 @@ func (b *bill) quote() Quote {
 func (b *bill) reserve(ctx context.Context) error {
 	quote := b.quote()
 	for i, purse := range [...]Purse{b.run.budget, b.run.Purse, b.run.batchCap} {
+		isOwn := i == 0
 		if purse == nil || quote.Most == 0 {
 			continue
-		} else if i > 0 && b.batchAPI {
+		} else if !isOwn && b.batchAPI {
 			quote.Likely = quote.Most // or the last of a cap would be spent at one call a wave
 		}
 		settle, err := purse.Reserve(ctx, quote)
 		if err != nil {
 			b.settle(0)
-			if i == 0 {
+			if isOwn {
 				return ownBudgetError{err}
 			}
 			return err

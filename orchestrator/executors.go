@@ -86,7 +86,9 @@ func (r *run) toolExecutor(c rules.Call) executor {
 		if err == nil {
 			result.Text, err = attached.keep(result.Text, result.Files)
 		}
-		input.Text, input.Line, input.Failed, input.Omitted = t.redact(result.Text), t.redact(result.Line), result.Failed, result.Omitted
+		// Package toolbox has redacted the results of the agent's own tools, but not their lines, nor those of Attendance.Tools.
+		input.Text, input.Line = t.redact(result.Text), t.redact(result.Line)
+		input.Failed, input.Omitted = result.Failed, result.Omitted
 		return input, err
 	})
 }

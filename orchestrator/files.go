@@ -175,7 +175,8 @@ func (p place) check(ctx context.Context, input *record.Input, do func()) error 
 
 // site is where a call of the job runs.
 func (p place) site(agent *config.Agent, site toolbox.Site) toolbox.Site {
-	if site.Workspace = p.dir(); site.Workspace != p.workspace {
+	site.Workspace = p.dir()
+	if site.Workspace != p.workspace {
 		site.Origin, site.Protected = p.workspace, config.ProtectedFiles(agent)
 	}
 	return site

@@ -90,6 +90,32 @@ func (e *Engine) Agent(ctx context.Context, id string) (*config.Agent, error) {
 	return v.team.Agent, nil
 }
 
+// earlierRun is a run whose replies may be reused.
+type earlierRun struct {
+	record.History
+	over bool
+}
+
+// reuseChain yields a run, the run that it reused, and so on, up to one that has been pruned.
+func (e *Engine) reuseChain(ctx context.Context, id string) iter.Seq2[earlierRun, error] {
+	return func(yield func(earlierRun, error) bool) {
+		for seen := map[string]bool{}; id != "" && !seen[id]; { // a pruned run's id may have been taken by a later one
+			seen[id] = true
+			history, result, err := e.internal().History(ctx, id)
+			if errors.Is(err, ErrNotFound) {
+				return
+			} else if err != nil {
+				yield(earlierRun{}, err)
+				return
+			}
+			if !yield(earlierRun{history, result.Status.Over()}, nil) {
+				return
+			}
+			id = history.Records[0].Start.Reuse
+		}
+	}
+}
+
 // TracksFiles reports whether a run's changes to files are recorded, for Diff and Undo.
 func (e internal) TracksFiles(ctx context.Context, id string) (bool, error) {
 	v, _, err := e.open(ctx, id)

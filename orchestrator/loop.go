@@ -27,6 +27,7 @@ type run struct {
 	answered             []*editRequest
 	submitted, collected []journal.Line
 	spare                []byte // a record that is saved, for the next to write over
+	unsavable            error  // why one of the records could not be encoded
 
 	active     map[int]*activeCall // by serial
 	outcomes   chan outcome
@@ -56,7 +57,7 @@ type activeCall struct {
 	cancel context.CancelFunc
 }
 
-// outcome is how a call ended: with an input for the run, or with a fault that is none.
+// outcome is how a call ended: with an input for the run, or with an error that is not recorded as one.
 type outcome struct {
 	call  rules.Call
 	input record.Input
@@ -265,7 +266,7 @@ func (r *run) awaitStoppedCalls() error {
 		select {
 		case o := <-r.outcomes:
 			if o.saved == nil && r.state.Awaits(o.call) {
-				o.call.Serial = 0 // a run that has stopped takes no outcome
+				o.call.Serial = 0 // it then matches no call, so finishCall counts its cost and does not apply it
 			}
 			if err := r.finishCall(o); err != nil {
 				return err

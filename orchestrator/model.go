@@ -24,18 +24,14 @@ func (r *run) loadReuse(ctx context.Context) error {
 		return nil
 	}
 	replies := map[string]presets.Reply{}
-	// A run that stopped early had yet to take some replies from the run that it reused.
-	for earlier, seen := r.state.Start.Reuse, map[string]bool{"": true}; !seen[earlier]; {
-		seen[earlier] = true
-		history, result, err := r.engine.internal().History(context.WithoutCancel(ctx), earlier)
-		if errors.Is(err, ErrNotFound) {
-			break // it has been pruned
-		} else if err != nil {
+	for earlier, err := range r.engine.reuseChain(context.WithoutCancel(ctx), r.state.Start.Reuse) {
+		if err != nil {
 			return err
 		}
-		history.AddReplies(replies)
-		if !result.Status.Over() {
-			earlier = history.Records[0].Start.Reuse
+		earlier.AddReplies(replies)
+		// Only a run that stopped early had yet to take some replies from the run that it reused.
+		if earlier.over {
+			break
 		}
 	}
 	r.Recall = func(key string) (presets.Reply, bool) {
@@ -77,13 +73,10 @@ func (r *run) modelExecutor(c rules.Call) executor {
 		if scripted != nil {
 			return r.complete(ctx, "", scripted, request)
 		}
-		var prefix string
-		if len(request.Tools)+len(request.Withheld) > 0 { // only a tool loop sends reasoning back
-			prefix = markStale(&request)
-		}
+		prefix := markStale(&request)
 		input, err := r.completeOrFallBack(ctx, attached, c.Model, cmp.Or(c.Fallback, c.Model), request)
 		if input.Raw != nil || input.Kind == record.Submitted {
-			input.Prefix = prefix
+			input.Prefix = prefix()
 		}
 		// The fault is likely the validator's settings, which can be mended without paying for the result again.
 		if input.Kind == record.Refused && input.Fault == presets.Invalid && input.Usage == (presets.Usage{}) && c.Seat == record.Validator && !isRow {

@@ -9,9 +9,20 @@ import (
 	"github.com/baton/baton/presets"
 )
 
-// markStale marks the messages whose Raw was made after another prefix than they have now. It returns a
-// digest of the request, which is the Prefix of its reply.
-func markStale(r *presets.Request) string {
+// markStale marks the messages whose Raw was made after another prefix than they have now. prefix gives the
+// digest of the request, which is the Prefix of its reply. A conversation with no Raw is hashed only if that is called.
+func markStale(r *presets.Request) (prefix func() string) {
+	if len(r.Tools)+len(r.Withheld) == 0 { // only a tool loop sends reasoning back
+		return func() string { return "" }
+	}
+	if !slices.ContainsFunc(r.Messages, func(m presets.Message) bool { return m.Raw != nil }) {
+		return func() string { return hashAndMark(r) }
+	}
+	digest := hashAndMark(r)
+	return func() string { return digest }
+}
+
+func hashAndMark(r *presets.Request) string {
 	hash := sha256.New()
 	digest := func() string { return base64.RawURLEncoding.EncodeToString(hash.Sum(nil)[:9]) }
 	var buffer []byte
@@ -27,7 +38,8 @@ func markStale(r *presets.Request) string {
 	}
 	r.Messages = slices.Clone(r.Messages)
 	for i, m := range r.Messages {
-		if r.Messages[i].Stale = m.Raw != nil && m.Prefix != digest(); !r.Messages[i].Stale {
+		r.Messages[i].Stale = m.Raw != nil && m.Prefix != digest()
+		if !r.Messages[i].Stale {
 			add(string(m.Raw))
 		}
 		add(string(m.Speaker), m.Text, m.CallID)

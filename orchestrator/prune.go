@@ -49,11 +49,7 @@ func (e *Engine) Prune(ctx context.Context, before time.Time) (int, error) {
 
 // keepCap stores a pruned batch again, with only its cap and the names by which it is found.
 func (e *Engine) keepCap(ctx context.Context, batch journal.Batch) error {
-	var kept struct {
-		journal.Cap
-		OwnCap *float64 `json:"own_cap,omitempty"`
-		Homes  []string `json:"homes,omitempty"`
-	}
+	var kept journal.LastingNotes
 	_ = json.Unmarshal(batch.Notes, &kept) // damaged notes hold no cap
 	if kept.MaxCost == 0 {
 		return nil

@@ -2,7 +2,6 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/baton/baton/internal/core/record"
@@ -40,7 +39,7 @@ func (l *reviewLog) add(rec record.Record) {
 		case e.Kind == record.Proposed, e.Change.Op == tasks.Submit:
 			l.set(e.Change.ID, reviewedJob{e.Content(), l.jobs[e.Change.ID].retried})
 		case e.Kind == record.Rejected, e.Change.Op == tasks.Fail:
-			l.sendBack(e.Change.ID, e.Content(), e.Keyed == "")
+			l.sendBack(e.Change.ID, e.Content(), e.InOwnWords())
 		case e.Kind == record.Corrected && rec.Kind == record.Checked: // the answer failed a command check
 			l.sendBack(0, rec.Text, true)
 		case e.Kind == record.Answered, e.Change.Op == tasks.Complete:
@@ -64,11 +63,11 @@ func (l *reviewLog) sendBack(task int, feedback string, inOwnWords bool) {
 // CostOfReused is what the replies that a run took over had cost the runs that made them: all, and those in its Review.
 func (e internal) CostOfReused(ctx context.Context, result *Result) (all, inReview float64, err error) {
 	unpriced := slices.Clone(result.Review.Reused)
-	for run := result.Run; run != "" && len(unpriced) > 0; {
-		history, _, err := e.internal().History(ctx, run)
-		if errors.Is(err, ErrNotFound) {
-			break // it has been pruned
-		} else if err != nil {
+	if len(unpriced) == 0 {
+		return 0, 0, nil
+	}
+	for history, err := range e.reuseChain(ctx, result.Run) {
+		if err != nil {
 			return 0, 0, err
 		}
 		for _, rec := range history.Records {
@@ -82,7 +81,9 @@ func (e internal) CostOfReused(ctx context.Context, result *Result) (all, inRevi
 			}
 			unpriced = slices.Delete(unpriced, at, at+1)
 		}
-		run = history.Records[0].Start.Reuse
+		if len(unpriced) == 0 {
+			break
+		}
 	}
 	return all, inReview, nil
 }

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -23,9 +24,10 @@ func (r *run) step(in record.Input) (said string, err error) {
 	r.conclude()
 	r.reviews.add(rec)
 	encoded, err := rec.Encode(r.spare)
+	r.unsavable = cmp.Or(r.unsavable, err)
 	r.records, r.spare = append(r.records, encoded), nil
 	rules.Recycle(rec)
-	return rec.Said, err
+	return rec.Said, nil
 }
 
 func (r *run) commit() error {
@@ -47,6 +49,9 @@ func (r *run) commit() error {
 
 // save writes what has been decided, and only then lets anyone know of it.
 func (r *run) save(write func(journal.Commit) error) error {
+	if r.unsavable != nil {
+		return r.unsavable
+	}
 	summary := r.summary()
 	commit := journal.Commit{
 		Records: r.records, Verdicts: r.verdicts, Submitted: r.submitted, Collected: r.collected,

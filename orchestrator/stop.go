@@ -92,7 +92,7 @@ func causeOf(stop *Stop) string {
 func (e *Engine) advise(r *Result, isRow bool) string {
 	advice := r.Cause
 	if len(r.Questions) > 0 {
-		if r.Stop.Is(runtype.StopPerson) && r.Stop.Limit == "" {
+		if r.Stop.Is(runtype.StopPerson) && !r.Stop.ValidatorStalled() {
 			advice = "" // what follows says it better
 		}
 		advice = text.Join(strings.TrimRight(advice, "."), "; ", e.howToAnswer(r.Questions))

@@ -178,8 +178,5 @@ func (t *tally) add(b *Batch, call rules.Rehearsed, times float64) {
 // cost is what this invocation would pay a model.
 func (b *Batch) cost(model string, used presets.Usage) float64 {
 	settings := b.agent.Models[model]
-	if b.options.BatchAPI && config.HasBatchAPI(settings) {
-		return config.CostOf(settings, used) * batchapi.Share
-	}
-	return config.CostOf(settings, used)
+	return batchapi.Charged(config.CostOf(settings, used), b.options.BatchAPI && config.HasBatchAPI(settings))
 }

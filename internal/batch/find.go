@@ -232,7 +232,11 @@ func (s *Sheet) withRuns(ctx context.Context, rows finder) finder {
 			for _, value := range f.Values {
 				size += len(value)
 			}
-			if chunk = append(chunk, f); (len(chunk) == chunkRows || size >= chunkBytes) && !flush() {
+			chunk = append(chunk, f)
+			if len(chunk) < chunkRows && size < chunkBytes {
+				continue
+			}
+			if more := flush(); !more {
 				return
 			}
 		}
@@ -287,7 +291,11 @@ func merge(first, second finder) finder {
 				return
 			}
 		}
-		for ; more && yield(other, otherErr) && otherErr == nil; other, otherErr, more = next() {
+		for more {
+			if !yield(other, otherErr) || otherErr != nil {
+				return
+			}
+			other, otherErr, more = next()
 		}
 	}
 }

@@ -98,7 +98,11 @@ func (j *job) revisit(reading, running context.Context) error {
 			return err
 		}
 		p.fresh, p.rejected = true, true // nothing would follow to settle a rejection
-		if p.stored.Seq != p.seq && !p.status().Over() && j.throttle.enter(&p.row, j.order.flush) {
+		admitted := false
+		if answered := p.stored.Seq != p.seq && !p.status().Over(); answered {
+			admitted = j.throttle.enter(&p.row, j.order.flush)
+		}
+		if admitted {
 			workers.Go(func() { j.runRow(running, p.row, false) })
 		} else if err := cmp.Or(j.pass(reading, &p.row), j.passSharers(reading, p.key)); err != nil {
 			return err

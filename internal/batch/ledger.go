@@ -27,13 +27,10 @@ type notes struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// View is a digest of the inputs that the keys of its rows cover. It is empty in format 1.
 	View string `json:"view,omitempty"`
-	// File is where its agent last was, and Homes are the names that the batch has had since that was renamed.
-	File    string   `json:"file,omitempty"`
-	Homes   []string `json:"homes,omitempty"`
-	Outputs Outputs  `json:"outputs,omitempty"`
-	journal.Cap
-	// OwnCap is set while Cap is the batch's share of an evaluation's.
-	OwnCap *float64 `json:"own_cap,omitempty"`
+	// File is where its agent last was.
+	File    string  `json:"file,omitempty"`
+	Outputs Outputs `json:"outputs,omitempty"`
+	journal.LastingNotes
 	// Priced is a digest of the models that had a price when the batch's cost was last brought up to date.
 	Priced string `json:"priced,omitempty"`
 	// Redo is set from the start of a redo until its end, so that it can go on after a stop.

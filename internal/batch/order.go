@@ -42,8 +42,9 @@ func (o *order) put(position int, text []byte) error {
 	switch {
 	case o.err != nil:
 	case position == o.next:
-		for found := true; found && o.err == nil; text, found = o.take(o.next) {
+		for found := true; found && o.err == nil; {
 			o.emit(text)
+			text, found = o.take(o.next)
 		}
 	case o.heldBytes+len(text) < maxHeldBytes:
 		o.held[position], o.heldBytes = text, o.heldBytes+len(text)+heldOverhead

@@ -83,7 +83,7 @@ func (j *job) leaveOutOutputs(ctx context.Context, all []*ledger) (err error) {
 	return err
 }
 
-// lastWrite is more than lay, in format 1, between writing the output and releasing the batch.
+// lastWrite bounds the time that format 1 took from writing the output to releasing the batch.
 const lastWrite = 2 * time.Second
 
 // wroteInFormat1 goes by the time of the file, as that format kept no digest.

@@ -18,9 +18,10 @@ import (
 
 // Part describes a batch whose results its caller reads.
 type Part struct {
-	// Model, when set, has replaced the models of Plain, which is nil if the file is not whole without it. Unless the
-	// file's own batch is on that model, the runs go to another.
+	// Model, when set, replaces the agent file's models. The runs then go to a separate batch, unless the file's own
+	// batch uses that model.
 	Model string
+	// Plain is the agent without Model. It is nil if the file names no model of its own.
 	Plain *config.Agent
 	// Shared names the batch after what the agent does, so that it serves every agent file.
 	Shared bool

@@ -127,8 +127,10 @@ func (m *meter) begin(agent *config.Agent, total, wanted int, cost float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.Report = Report{Progress: Progress{Total: total, Wanted: wanted, Cost: cost}, Notes: map[runtype.NoteKind]int{}}
-	m.causes, m.began, m.firstStart, m.sample, m.stamps = map[[2]string]*Cause{}, time.Now(), time.Time{}, sample{rowSizes: rowSizes{agent: agent}, sized: wanted < total}, 0
-	m.span.rows = 0
+	m.causes = map[[2]string]*Cause{}
+	m.began, m.firstStart = time.Now(), time.Time{}
+	m.sample = sample{rowSizes: rowSizes{agent: agent}, sized: wanted < total}
+	m.stamps, m.span.rows = 0, 0
 }
 
 func (m *meter) started() time.Time {

@@ -39,8 +39,9 @@ func tableOfInputs(inputs []string) *table {
 
 func newTable(inputs []string, agent *config.Agent) *table {
 	t := tableOfInputs(inputs)
-	own := []string{"status", "answer", "error", "run", "model"}
-	added := slices.Clone(own[:2])
+	added := []string{"status", "answer"}
+	// A field may be called model, as in format 1, which had no such column. baton's own column is then the one renamed.
+	reserved := []string{"status", "answer", "error", "run"}
 	if typed := config.AnswerOutput(agent); typed != nil {
 		t.fields = typed.Fields
 	}
@@ -49,12 +50,12 @@ func newTable(inputs []string, agent *config.Agent) *table {
 		values = append(values, t.addTask(task, agent)...)
 	}
 	for _, name := range values {
-		if slices.Contains(own[:4], placeholder.InputKey(name)) {
+		if slices.Contains(reserved, placeholder.InputKey(name)) {
 			name = "output_" + name
 		}
 		added = append(added, name)
 	}
-	for _, name := range append(added, own[2:]...) {
+	for _, name := range append(added, "error", "run", "model") {
 		t.addHeading(name)
 	}
 	return t

@@ -159,7 +159,7 @@ func (t *throttle) allAlike(result *orchestrator.Result) bool {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	stop := result.Stop
-	wrong := result.Status == orchestrator.Failed || stop.Is(runtype.StopPerson) && stop.Limit != ""
+	wrong := result.Status == orchestrator.Failed || stop.ValidatorStalled()
 	if t.alike < 0 || !wrong || t.alike > 0 && stop.Group != t.group {
 		t.alike = -1
 		return false

@@ -169,7 +169,8 @@ func (j *job) sweepUnderCap(ctx context.Context, t *throttle, count *waveCounts)
 	begun := make([]bool, j.summary.Count+1)
 	fresh := rowSizes{agent: j.agent}
 	j.sweep(ctx, t, count, func(r *row) bool {
-		if begun[r.position] = r.stored != nil && r.stored.Calls > 0 && j.actionFor(r) != start; !begun[r.position] && !r.repeats {
+		begun[r.position] = r.stored != nil && r.stored.Calls > 0 && j.actionFor(r) != start
+		if !begun[r.position] && !r.repeats {
 			fresh.add(r)
 		}
 		return begun[r.position]
@@ -257,7 +258,7 @@ func (j *job) isDue(r *row) bool {
 	case stop.Is(runtype.StopBudget):
 		return stop.Shared || seen != r.stored.Seq
 	case stop.Is(runtype.StopPerson):
-		return stop.Limit == "" && seen != r.stored.Seq
+		return !stop.ValidatorStalled() && seen != r.stored.Seq
 	}
 	return stop.Is(runtype.StopReady) || stop.Is(runtype.StopDied) || stop.Is(runtype.StopQueued)
 }

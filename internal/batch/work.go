@@ -49,7 +49,11 @@ func (j *job) workThrough(reading, running context.Context) error {
 			} else if r.stored != nil {
 				unseen--
 			}
-			if j.waves != nil || j.actionFor(&r) == leave || !j.throttle.enter(&r, j.order.flush) {
+			admitted := false
+			if j.waves == nil && j.actionFor(&r) != leave {
+				admitted = j.throttle.enter(&r, j.order.flush)
+			}
+			if !admitted {
 				err = j.pass(reading, &r)
 				continue
 			}
@@ -146,13 +150,13 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 	began := j.meter.started()
 	// A row that is done hands its slot on as its last commit is queued, so that the next row's first can share
 	// it. That row makes no call until both are on disk, so a crash still loses at most one reply a slot.
-	leave := sync.OnceFunc(func() {
+	freeSlot := sync.OnceFunc(func() {
 		j.meter.ended()
 		j.throttle.freeSlot()
 	})
-	defer leave()
+	defer freeSlot()
 	defer r.freeRoom()
-	r.onDone = leave
+	r.onDone = freeSlot
 	result, pinned := j.try(ctx, j.throttle, &r)
 	r.onDone = nil
 	if result == nil {
@@ -160,8 +164,11 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 		return nil
 	}
 	held, retry := j.review(ctx, j.throttle, &r, result, began, pinned)
-	leave()
-	if held || mayPark && len(result.Questions) > 0 && j.shared.park(r, result.Seq) {
+	freeSlot()
+	if !held && mayPark && len(result.Questions) > 0 {
+		held = j.shared.park(r, result.Seq)
+	}
+	if held {
 		j.meter.parked(&r, result)
 		return retry
 	}

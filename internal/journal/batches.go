@@ -46,13 +46,7 @@ func (s *Store) Batches(ctx context.Context, limit int) ([]Batch, error) {
 
 // Batch returns a batch, or ErrNotFound.
 func (s *Store) Batch(ctx context.Context, id string) (Batch, error) {
-	batches, err := s.batches(ctx, "WHERE id = $1", id)
-	if err != nil {
-		return Batch{}, err
-	} else if len(batches) == 0 {
-		return Batch{}, ErrNotFound
-	}
-	return batches[0], nil
+	return firstOf(s.batches(ctx, "WHERE id = $1", id))
 }
 
 // ClaimBatch takes a batch, new or not, and returns it with the Notes that it was left with. It
@@ -113,6 +107,7 @@ func (s *Store) Rows(ctx context.Context, batch string, rows []string) ([]Run, e
 		return nil, nil
 	}
 	marks, args := list(2, rows)
+	// The database uses the partial index runs_by_row only if the query repeats its condition.
 	return s.runs(ctx, "batch = $1 AND batch <> '' AND replaced = 0 AND row_key IN ("+marks+")", append([]any{batch}, args...)...)
 }
 
@@ -188,6 +183,15 @@ func (t *Tx) setReplaced(run int64, replaced int) {
 // Samples returns the id of one current run for each stored agent that a batch's current runs have.
 func (s *Store) Samples(ctx context.Context, batch string) ([]string, error) {
 	return collect(query(ctx, s, scanOne[string], "SELECT MIN(id) FROM runs WHERE batch = $1 AND replaced = 0 GROUP BY agent", batch))
+}
+
+// LastingNotes are the part of a batch's notes that pruning keeps. Their JSON is a stored format.
+type LastingNotes struct {
+	Cap
+	// OwnCap is set while Cap is the batch's share of an evaluation's.
+	OwnCap *float64 `json:"own_cap,omitempty"`
+	// Homes are the ids that the batch is also found by, since its agent file was renamed.
+	Homes []string `json:"homes,omitempty"`
 }
 
 // Cap is the cost limit that stands on a batch, or 0 if none does, and what the batch has cost. That

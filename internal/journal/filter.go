@@ -94,11 +94,11 @@ func (s *Store) RunsInOrder(ctx context.Context, f Filter, after Spot, limit int
 	// Each case is written so that one index suits it.
 	q := f.selection()
 	switch {
-	case done:
-		q.and("status || '' = 'done'")
-	case slices.Contains(statuses, Running):
-		position += " + 0"
-	case len(statuses) > 0:
+	case done: // runs_in_order
+		q.and(unindexed("status") + " = 'done'")
+	case slices.Contains(statuses, Running): // runs_by_outcome, as few are running
+		position += " + 0" // as unindexed does for a text
+	case len(statuses) > 0: // runs_stopped_in_order, whose condition this repeats
 		q.and("status <> 'done' AND status <> 'running'")
 	}
 	last := q.parameter(after.Position)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // The errors that callers tell apart.
@@ -70,14 +72,15 @@ type Store struct {
 	// held names the runs and batches that this process owns. The database may still say so of
 	// others, after a write has failed.
 	held       sync.Map
-	leases     atomic.Int64 // how many of those are runs, or are about to be
-	statements sync.Map     // as written, to as rebound
+	leases     atomic.Int64               // how many of those are runs, or are about to be
+	statements *lru.Cache[string, string] // as written, to as rebound
 }
 
 // New makes a Store of a Backend whose schema is current.
 func New(backend Backend) *Store {
 	reader, writing := backend.Connections()
 	s := &Store{backend: backend, reader: reader}
+	s.statements, _ = lru.New[string, string](256) // it fails only for a size below 1
 	s.remote, _ = backend.(Remote)
 	s.reserver, _ = backend.(Reserver)
 	s.writer = startWriter(s, writing)
@@ -116,12 +119,12 @@ func (s *Store) letGo(run string) {
 }
 
 func (s *Store) rebind(statement string) string {
-	rebound, ok := s.statements.Load(statement)
+	rebound, ok := s.statements.Get(statement)
 	if !ok {
 		rebound = s.backend.Rebind(statement)
-		s.statements.Store(statement, rebound)
+		s.statements.Add(statement, rebound)
 	}
-	return rebound.(string)
+	return rebound
 }
 
 // alive reports whether the owner of what is held under a key is still at work on it.
@@ -190,6 +193,19 @@ func first[T any](rows iter.Seq2[T, error]) (T, error) {
 	var none T
 	return none, ErrNotFound
 }
+
+// firstOf is first for rows that have been collected.
+func firstOf[T any](items []T, err error) (item T, _ error) {
+	if err != nil {
+		return item, err
+	} else if len(items) == 0 {
+		return item, ErrNotFound
+	}
+	return items[0], nil
+}
+
+// unindexed makes an expression of a text column, which keeps the database from choosing that column's index.
+func unindexed(column string) string { return column + " || ''" }
 
 func scanOne[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)

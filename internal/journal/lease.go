@@ -63,9 +63,12 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 	next.owner, next.epoch, next.Live = owner, run.epoch+1, true
 	step := s.step(&run, &next, nil)
 	err = s.writer.await(&write{step: step, apply: func(tx *Tx) error {
-		if step != nil && !step.Made || step == nil && tx.exec(
-			"UPDATE runs SET owner = $1, epoch = epoch + 1 WHERE n = $2 AND id = $3 AND epoch = $4 AND seq = $5",
-			owner, run.N, id, run.epoch, run.Seq) == 0 {
+		claimed := step != nil && step.Made
+		if step == nil {
+			claimed = tx.exec("UPDATE runs SET owner = $1, epoch = epoch + 1 WHERE n = $2 AND id = $3 AND epoch = $4 AND seq = $5",
+				owner, run.N, id, run.epoch, run.Seq) > 0
+		}
+		if !claimed {
 			return ErrOwned
 		}
 		return nil
@@ -88,7 +91,7 @@ func (l *Lease) Append(c Commit) error {
 		step = l.store.step(&l.Run, &l.next, c.Records)
 	}
 	err := l.store.writer.await(&write{step: step, queued: c.Queued, apply: func(tx *Tx) error {
-		if l.tallied() && !l.untally(tx) || step == nil && !l.advance(tx, &l.next, l.commit.Records) || step != nil && !step.Made {
+		if owned := l.writeRun(tx, step); !owned {
 			return ErrLost
 		}
 		tx.conclude(&l.Run, l.commit)
@@ -98,6 +101,19 @@ func (l *Lease) Append(c Commit) error {
 		l.moveTo(l.next, c)
 	}
 	return err
+}
+
+// writeRun writes the run's row and records, unless a Remote has done so. It reports false if the run has been taken over.
+func (l *Lease) writeRun(tx *Tx, step *Step) bool {
+	if step != nil {
+		return step.Made
+	}
+	if l.tallied() {
+		if owned := l.untally(tx); !owned {
+			return false
+		}
+	}
+	return l.advance(tx, &l.next, l.commit.Records)
 }
 
 // tallied reports a run that is in its batch's sums.
@@ -153,7 +169,8 @@ func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 	if stopped {
 		statement, values = setTurn+andCounts+andStatus+ifOwned, append(values, next.Status, next.Stop.Detail, next.Stop.Group, next.StopFacts())
 	}
-	if tx.values = values; tx.exec(statement, values...) == 0 {
+	tx.values = values
+	if changed := tx.exec(statement, values...); changed == 0 {
 		return false
 	}
 	tx.record(next, records)

@@ -43,13 +43,7 @@ func (s *Store) pages(ctx context.Context, condition string, args ...any) ([]Pag
 
 // PageAt returns the last page of a batch that starts at a position or before it, or ErrNotFound.
 func (s *Store) PageAt(ctx context.Context, batch string, position int) (Page, error) {
-	pages, err := s.pages(ctx, "batch = $1 AND start <= $2 ORDER BY start DESC LIMIT 1", batch, position)
-	if err != nil {
-		return Page{}, err
-	} else if len(pages) == 0 {
-		return Page{}, ErrNotFound
-	}
-	return pages[0], nil
+	return firstOf(s.pages(ctx, "batch = $1 AND start <= $2 ORDER BY start DESC LIMIT 1", batch, position))
 }
 
 // Spot is where a run stands in the current file of its batch.

@@ -11,7 +11,7 @@ import (
 	"github.com/baton/baton/internal/runtype"
 )
 
-// Running is the one status that the journal knows the meaning of: such a run's usage still grows.
+// Running is the status of a run whose usage still grows, and which is therefore in no Tally.
 const Running = "running"
 
 // Summary is what a list says of a run's progress.
@@ -95,13 +95,7 @@ func (s *Store) runs(ctx context.Context, condition string, args ...any) ([]Run,
 
 // Run returns a run's row, or ErrNotFound.
 func (s *Store) Run(ctx context.Context, id string) (Run, error) {
-	runs, err := s.runs(ctx, "id = $1", id)
-	if err != nil {
-		return Run{}, err
-	} else if len(runs) == 0 {
-		return Run{}, ErrNotFound
-	}
-	return runs[0], nil
+	return firstOf(s.runs(ctx, "id = $1", id))
 }
 
 // Records yields a run's records after a sequence number, in order, up to its Seq or the first that

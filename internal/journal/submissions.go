@@ -171,7 +171,8 @@ func (s *Store) Pack(ctx context.Context, into Submission, lines, bytes int) (Su
 	}
 	into.Stage, into.Created, into.Moved = Packed, time.Now(), time.Now()
 	err := s.writer.do(func(tx *Tx) error {
-		if into.Lines = int(tx.exec("UPDATE batch_lines SET submission = $6 WHERE "+unsent+" AND n <= $5", append(lane, last, into.Name)...)); into.Lines > 0 {
+		into.Lines = int(tx.exec("UPDATE batch_lines SET submission = $6 WHERE "+unsent+" AND n <= $5", append(lane, last, into.Name)...))
+		if into.Lines > 0 {
 			tx.exec(`INSERT INTO batch_submissions (batch, agent, model, route, name, lines, bytes, created, stage, remote, finished, moved, withdrawn)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, '', 0, $8, '')`, append(lane, into.Name, into.Lines, into.Bytes, into.Created.UnixMilli(), string(Packed))...)
 		}

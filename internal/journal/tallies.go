@@ -63,7 +63,10 @@ func (t *Tx) tally(run int64, sign int) {
 		t.tallies = map[tallyKey]*Tally{}
 	}
 	sum := cmp.Or(t.tallies[key], &Tally{})
-	t.tallies[key], sum.Runs, sum.Listed, sum.Usage = sum, sum.Runs+sign, sum.Listed+sign*copies, sum.Plus(used, float64(sign))
+	sum.Runs += sign
+	sum.Listed += sign * copies
+	sum.Usage = sum.Plus(used, float64(sign))
+	t.tallies[key] = sum
 }
 
 // saveTallies goes in one order, so that processes do not lock each other out.

@@ -8,8 +8,8 @@ import (
 // This file goes through the runs that wait for a person: single runs from the oldest on, and then
 // each batch in the order of its file.
 
-// waiting takes a batch as $1, which is empty for all runs.
-const waiting = `questions > 0 AND replaced = 0 AND copies > 0 AND status || '' IN ('paused', 'running') AND ($1 = '' OR batch = $1)`
+// waiting takes a batch as $1, which is empty for all runs. It is written for the index runs_waiting.
+var waiting = "questions > 0 AND replaced = 0 AND copies > 0 AND " + unindexed("status") + " IN ('paused', 'running') AND ($1 = '' OR batch = $1)"
 
 // NextWaiting returns the waiting run after one or, backwards, before it. It goes round at the end,
 // so the zero Run gives the first or the last. With none it returns ErrNotFound.
@@ -22,12 +22,7 @@ func (s *Store) NextWaiting(ctx context.Context, batch string, from Run, backwar
 	if err == nil && len(runs) == 0 {
 		runs, err = s.runs(ctx, waiting+" "+order, batch)
 	}
-	if err != nil {
-		return Run{}, err
-	} else if len(runs) == 0 {
-		return Run{}, ErrNotFound
-	}
-	return runs[0], nil
+	return firstOf(runs, err)
 }
 
 // CountQuestions counts the questions of at most so many waiting runs.

@@ -59,7 +59,7 @@ func (s *Store) IndexPages(pages []Page, words [][]string) error {
 // PagesWith lists the Start of each indexed page of a batch that has all the words, in order.
 func (s *Store) PagesWith(ctx context.Context, batch string, words []string) ([]int, error) {
 	starts, err := collect(query(ctx, s, scanOne[int], "SELECT start FROM ("+s.backend.Matching("$2", "< 0")+
-		") AS found CROSS JOIN pages WHERE n = -doc AND batch || '' = $1", batch, strings.Join(words, " ")))
+		") AS found CROSS JOIN pages WHERE n = -doc AND "+unindexed("batch")+" = $1", batch, strings.Join(words, " ")))
 	slices.Sort(starts)
 	return starts, err
 }

@@ -104,7 +104,8 @@ func (w *writer) commitLocally(group []*write) ([]*write, error) {
 	tx.exec("BEGIN IMMEDIATE")
 	for i := 0; i < len(group) && tx.err == nil; i++ {
 		group[i].err = group[i].apply(tx)
-		if group = w.gather(group); i == len(group)-1 && w.store.leases.Load() > 1 {
+		group = w.gather(group) // what has been queued meanwhile joins this transaction
+		if i == len(group)-1 && w.store.leases.Load() > 1 {
 			// Runs that only wait for a core are about to write too, and a commit costs as much as dozens of writes.
 			runtime.Gosched()
 			group = w.gather(group)

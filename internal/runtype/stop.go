@@ -11,7 +11,7 @@ type StopKind string
 
 // The stops of a run that can go on.
 const (
-	StopPerson      StopKind = "person"      // a question waits; with LimitCorrections, a validator gave no verdict
+	StopPerson      StopKind = "person"      // a question waits; with a Limit, a validator reached it and gave no verdict
 	StopBudget      StopKind = "budget"      // Limit is spent
 	StopProvider    StopKind = "provider"    // a model's provider failed with Fault
 	StopSetup       StopKind = "setup"       // something must be mended first, such as a model's name or a missing program
@@ -65,6 +65,9 @@ type Stop struct {
 
 // Is reports whether there is a stop, and of that kind.
 func (s *Stop) Is(kind StopKind) bool { return s != nil && s.Kind == kind }
+
+// ValidatorStalled reports that a person is asked only because a validator gave no verdict.
+func (s *Stop) ValidatorStalled() bool { return s.Is(StopPerson) && s.Limit != "" }
 
 var (
 	// ErrBudget is wrapped by the error of a cost budget that cannot pay for a call.

@@ -125,7 +125,8 @@ func play(f *file, compiled *program.Program) ([]record.Record, error) {
 		return playOn(f, rules.New(compiled))
 	}
 	asRecorded, earlier := *f, rules.New(compiled)
-	asRecorded.Turns, earlier.AsFormat1 = slices.Clone(f.Turns), true
+	asRecorded.Turns = slices.Clone(f.Turns)
+	earlier.UseFormat1()
 	records, err := playOn(f, rules.New(compiled))
 	if err != nil {
 		if records, err := playOn(&asRecorded, earlier); err == nil {

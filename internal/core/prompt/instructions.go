@@ -37,6 +37,10 @@ Only if it cannot be done, say why:
 [task reject]<id> | …[/task]`,
 }
 
+const answerValidatorInstructions = `Judge whether the answer meets the goal. Approve it, or say what must change in place of the dots:
+[task approve][/task]
+[task reject]…[/task]`
+
 var toolInstructions = map[record.Seat]string{
 	record.Planner: plannerDuty + " with the task tool. They run in order, and each is given the earlier results. " +
 		"You will be told the results. Then finish with the complete answer.",
@@ -53,7 +57,7 @@ func (c *Conversation) instructions() string {
 	switch c.Form() {
 	case Tags, Grammar:
 		if c.Seat == record.Validator && c.Task == 0 {
-			return strings.NewReplacer("result does what its task asks", "answer meets the goal", "<id> | ", "", "<id>", "").Replace(tagInstructions[c.Seat])
+			return answerValidatorInstructions
 		}
 		return tagInstructions[c.Seat]
 	case Tool:

@@ -42,7 +42,7 @@ func (p *passage) size() (bytes int) {
 // quote adds a labelled text of an author, a user or a model.
 func (s *Scene) quote(p *passage, label, text string) {
 	neutral, size := s.neutralOf(text), len(text)
-	if label == "goal" || label == "title" || label == "description" {
+	if label == "goal" || label == "title" || label == "description" { // their placeholders may have put in the clock or the run id
 		size = len(neutral)
 	}
 	p.pieces, p.keyed = append(p.pieces, text), append(p.keyed, label, neutral)

@@ -18,7 +18,7 @@ func (s *Scene) Stable(c *Conversation, r presets.Request) int {
 		return len(r.System)
 	}
 	texts := []placeholder.Template{s.Program.GoalTemplate}
-	if fixed, first := s.fixedOf(c); fixed != nil && first { // no results precede it
+	if fixed, withoutResults := s.fixedOf(c); fixed != nil && withoutResults {
 		texts = append(texts, fixed.Title, fixed.Description)
 	}
 	end := 0
@@ -51,7 +51,8 @@ func (s *Scene) head(c *Conversation, t placeholder.Template) (text string, whol
 }
 
 // fixedOf returns the fixed task that a conversation is on, or on an item of, and whether it is handed no results.
-func (s *Scene) fixedOf(c *Conversation) (fixed *program.FixedTask, alone bool) {
+// It knows only those of a run's first goal: a chat's later ones share no text with other runs.
+func (s *Scene) fixedOf(c *Conversation) (fixed *program.FixedTask, withoutResults bool) {
 	t := s.Board.Get(c.Task)
 	if t == nil || cmp.Or(t.Parent, t.ID) > len(s.Program.Fixed) {
 		return nil, false

@@ -54,6 +54,12 @@ var planTools = []presets.Tool{
 // PlanTools describes the plan tool, then the five todo tools. The caller must not change it.
 func PlanTools() []presets.Tool { return planTools }
 
+// PlanTool is the first of PlanTools, as a list of one.
+func PlanTool() []presets.Tool { return planTools[:1] }
+
+// TodoTools are the rest of PlanTools.
+func TodoTools() []presets.Tool { return planTools[1:] }
+
 // planVerb is one action of the plan tool, or one todo tool.
 type planVerb struct {
 	// valid is the arguments of a valid call, with %d for the step that the faulty one named. It is

@@ -30,7 +30,7 @@ const (
 	Carried     EventKind = "carried"     // the role's conversation is kept for its next attempt
 	Continued   EventKind = "continued"   // that attempt goes on with it, and is told Text
 
-	Listed EventKind = "listed" // a task with for_each has the items in Show, which are created next; 0 stands for one left out
+	Listed EventKind = "listed" // a task with for_each has the items in TaskIDs, which are created next; 0 stands for one left out
 
 	PlannerDue EventKind = "summoned" // the planner is to be called; Text is a person's objection to its tasks
 	Planned    EventKind = "planned"  // a round changed the plan
@@ -62,8 +62,8 @@ type Event struct {
 	// wording round it.
 	Keyed  string `json:"keyed,omitempty"`
 	Failed bool   `json:"failed,omitempty"`
-	// Show lists the tasks that a preset asked to see or, in its brief, the results that it requires
-	// and that no after: names.
+	// TaskIDs are the tasks that a preset asked to see. In its brief, they are the results that it requires and
+	// that no after: names. For a task with for_each, they are its items.
 	Show   []int          `json:"show,omitempty"`
 	Part   *Part          `json:"part,omitempty"`
 	Status runtype.Status `json:"status,omitempty"`
@@ -73,6 +73,12 @@ type Event struct {
 	// Span stands for the event's text in storage: its start and end in the input's text.
 	Span [2]int `json:"span,omitzero"`
 }
+
+// UserAnswer is what the user replied to a question, in the Told event that passes it on.
+func (e *Event) UserAnswer() string { return e.Keyed }
+
+// InOwnWords reports feedback that is a validator's or a check's own text, with no wording of baton's round it.
+func (e *Event) InOwnWords() bool { return e.Keyed == "" }
 
 // Content is the text of the event, or of its change.
 func (e *Event) Content() string { return *e.text() }

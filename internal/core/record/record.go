@@ -42,9 +42,10 @@ func checksum(data []byte) []byte {
 	return hex.AppendEncode(nil, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(data)))
 }
 
-// Encode gives a checksum, a line of JSON, and then the input's text as it is. It writes over room,
-// which may be nil, if that is large enough.
-func (r Record) Encode(room []byte) ([]byte, error) {
+// Encode gives a checksum, a line of JSON, and then the input's text as it is. It writes over buffer,
+// which may be nil, if that is large enough. It blanks the texts of r.Events while it runs, so no other
+// goroutine may read them meanwhile.
+func (r Record) Encode(buffer []byte) ([]byte, error) {
 	r.Format = Format
 	defer func() { _ = r.fillSpans() }() // the spans are made here, and so are sound
 	from := 0                            // events quote the input in its own order, so one pass finds them all
@@ -58,7 +59,7 @@ func (r Record) Encode(room []byte) ([]byte, error) {
 			r.Events[i].Span, *text = [2]int{from, from + len(*text)}, ""
 		}
 	}
-	data, err := r.appendJSON(slices.Grow(room[:0], r.likelySize())[:checksumBytes])
+	data, err := r.appendJSON(slices.Grow(buffer[:0], r.likelySize())[:checksumBytes])
 	if err != nil {
 		return nil, err
 	}

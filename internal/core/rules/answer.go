@@ -122,7 +122,7 @@ func (j *job) soloAnswers(answer string) *fault {
 // tellUser passes on a reply that came with work still open. It has had no review, so an agent whose
 // answers need one keeps it back.
 func (j *job) tellUser(as record.EventKind, reply string) {
-	if j.run.AnswerStandard.LeftToPerson() || j.run.AsFormat1 {
+	if j.run.AnswerStandard.LeftToPerson() || !j.run.has(hiddenRemarks) {
 		j.emit(record.Event{Kind: as, Text: reply})
 		return
 	}

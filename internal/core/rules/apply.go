@@ -164,13 +164,15 @@ func (s *State) startOrEndJob(t *tasks.Task, working bool) {
 }
 
 func (s *State) applyToJob(e record.Event) (Call, error) {
-	ofNobody := e.Call == record.PlanCall || e.Call == record.MergeCall
-	if e.Task == 0 && (e.Kind == record.Briefed && e.Seat != record.Validator || ofNobody && s.jobs[0] == nil) {
+	// A plan's approval and a merge are calls of no preset, and may come when the planner has no job.
+	withoutPreset := e.Call == record.PlanCall || e.Call == record.MergeCall
+	briefsAuthor := e.Kind == record.Briefed && e.Seat != record.Validator
+	if startsRound := e.Task == 0 && (briefsAuthor || withoutPreset && s.jobs[0] == nil); startsRound {
 		s.endJob(0)
 		s.jobs[0] = &job{run: s, kind: roundJob, nextID: s.Board.NextID()}
 	}
 	j := s.jobs[e.Task]
-	needsSpeaker := e.Kind != record.Briefed && e.Kind != record.Continued && !ofNobody
+	needsSpeaker := e.Kind != record.Briefed && e.Kind != record.Continued && !withoutPreset
 	if j == nil || needsSpeaker && j.speaker() == nil || e.Kind == record.Returned && len(j.speaker().Pending) == 0 {
 		return Call{}, fmt.Errorf("nothing awaits a %q event on task %d", e.Kind, e.Task)
 	}
@@ -232,7 +234,7 @@ func (j *job) applyCalled(e record.Event) {
 // applyMessage tells a preset something, and calls it again.
 func (j *job) applyMessage(e record.Event) {
 	if j.call.kind == record.AskCall {
-		j.run.scene.Clarifications = append(j.run.scene.Clarifications, runtype.Clarification{Task: j.task, Question: j.question, Answer: e.Keyed})
+		j.run.scene.Clarifications = append(j.run.scene.Clarifications, runtype.Clarification{Task: j.task, Question: j.question, Answer: e.UserAnswer()})
 		j.run.lastExchange().Clarifications = j.run.scene.Clarifications
 	}
 	c := j.speaker()

@@ -87,7 +87,7 @@ func (j *job) writeBrief(c *conversation, e record.Event) {
 			Ended: s.goal.ended, Removed: s.goal.removed, Objection: s.goal.objection, Rejected: s.results.rejections[0], Legal: j.legal(),
 		})
 	case record.Role:
-		assignment := prompt.Assignment{Required: j.required, Part: e.Part, Draft: e.Text, Files: s.earlierFiles(j.task), Unbounded: s.AsFormat1}
+		assignment := prompt.Assignment{Required: j.required, Part: e.Part, Draft: e.Text, Files: s.earlierFiles(j.task), Unbounded: !s.has(boundedBriefs)}
 		if e.Part != nil {
 			assignment.Required = e.Show
 		}
@@ -99,7 +99,7 @@ func (j *job) writeBrief(c *conversation, e record.Event) {
 	default:
 		review := prompt.Review{
 			Product: j.product(), Changes: j.changes, Evidence: j.evidence, Earlier: s.results.rejections[j.task],
-			Required: j.required, Parts: j.part.Number, Unbounded: s.AsFormat1,
+			Required: j.required, Parts: j.part.Number, Unbounded: !s.has(boundedBriefs),
 		}
 		if j.kind == taskJob && j.author != nil {
 			review.RoleContext = j.author.Model.ContextBytes

@@ -112,7 +112,8 @@ func (j *job) await(kind record.CallKind) {
 // issue has Next hand a job's call out.
 func (j *job) issue() {
 	root := j.run.root()
-	j.call.mayHaveRun, root.calls.fresh = root.Status == runtype.Running, append(root.calls.fresh, jobCall{j, j.call.serial})
+	j.call.mayHaveRun = root.Status == runtype.Running
+	root.calls.fresh = append(root.calls.fresh, jobCall{j, j.call.serial})
 }
 
 // stallFor turns a validator's last call into a question. The run pauses for it, so it is not handed out.

@@ -16,7 +16,7 @@ import (
 // fitContext is called when a model call has become due.
 func (j *job) fitContext() {
 	c := j.speaker()
-	if c.Model.Name == "" || j.run.AsFormat1 {
+	if c.Model.Name == "" || !j.run.has(compaction) {
 		return
 	}
 	if asked := j.run.compactNext && c == j.author && j.task == 0; asked && c.Earlier() > 0 {
@@ -50,9 +50,9 @@ func (j *job) compact(overflowed bool) bool {
 	return true
 }
 
-// onOverflow reports whether the call is made again, with less.
-func (j *job) onOverflow() bool {
-	if c := j.speaker(); c.Bytes() == 0 || c.BriefTooLong() || j.run.AsFormat1 {
+// retryWithLessContext reports false if there is nothing to shorten.
+func (j *job) retryWithLessContext() bool {
+	if c := j.speaker(); c.Bytes() == 0 || c.BriefTooLong() || !j.run.has(compaction) {
 		return false
 	}
 	j.emit(record.Event{Kind: record.Overflowed})
@@ -81,10 +81,11 @@ func (j *job) onSummary(in record.Input) {
 func (j *job) applyCompaction(e record.Event) {
 	c := j.speaker()
 	if e.Kind == record.Summarizing || e.Kind == record.Summarized {
-		c.summaries, c.Summarizing, j.run.compactNext = 0, e.Kind == record.Summarizing, j.run.compactNext && j.task != 0
-	}
-	if e.Kind == record.Overflowed || e.Kind == record.Summarized {
-		defer j.await(record.ModelCall)
+		c.summaries = 0
+		c.Summarizing = e.Kind == record.Summarizing
+		if j.task == 0 {
+			j.run.compactNext = false
+		}
 	}
 	switch {
 	case j.run.SkipPrompts:
@@ -100,6 +101,9 @@ func (j *job) applyCompaction(e record.Event) {
 		c.Summarize(e.Text)
 	default:
 		c.Forget(e.Count)
+	}
+	if e.Kind == record.Overflowed || e.Kind == record.Summarized {
+		j.await(record.ModelCall)
 	}
 }
 

@@ -90,8 +90,10 @@ func (j *job) describeProduct() string {
 
 // onRefusal deals with a fault of the request itself, which trying it again as it is would not mend.
 func (j *job) onRefusal(in record.Input) {
-	if in.Fault == presets.Overflow && j.onOverflow() {
-		return
+	if in.Fault == presets.Overflow {
+		if retried := j.retryWithLessContext(); retried {
+			return
+		}
 	} else if in.Fault == presets.Refused && j.speaker().Summarizing {
 		j.onSummary(in)
 		return

@@ -43,7 +43,7 @@ func (s *State) edit(e runtype.Edit) (said string, err error) {
 		s.emit(record.Event{Kind: record.RoundEnded}) // approving that answer would come to nothing
 	case s.Status.Over() && now > open:
 		s.reopen()
-	case s.Status == runtype.Paused && now < open && !s.AsFormat1:
+	case s.Status == runtype.Paused && now < open && s.has(reopenedRuns):
 		s.closeAgain()
 	}
 	return said, err
@@ -52,7 +52,7 @@ func (s *State) edit(e runtype.Edit) (said string, err error) {
 func (s *State) reopen() {
 	s.emit(record.Event{Kind: record.Answered})
 	s.pauseReady("it was reopened by an edit")
-	if s.Board.NeedsApproval() && !s.AsFormat1 {
+	if s.Board.NeedsApproval() && s.has(reopenedRuns) {
 		s.askForApproval()
 	}
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/baton/baton/internal/tasks"
 )
 
-// This file ties a job's changes to files to its fate. The engine keeps the changes. The rules know only which jobs may
+// This file decides whether a job's changes to files are merged or undone. The engine keeps the changes. The rules know only which jobs may
 // have any, and so a job that has touched no file takes no further call.
 
-// fileLog follows the jobs whose calls the engine has tracked. The changes of a child run stand or fall with its parent's task.
+// fileLog follows the jobs whose calls the engine has tracked. The changes of a child run count as those of its parent's task.
 type fileLog struct {
-	open   map[int]bool // by task: its changes neither stand nor have been undone
+	open   map[int]bool // by task: its changes are not yet merged or undone
 	undone map[int]bool
 	toUndo []Dropped
 	// unmerged is set from any job's first change until the merge that ends the goal.
@@ -49,7 +49,9 @@ func (s *State) takeFiles(j *job, in record.Input) {
 		delete(l.open, in.Task)
 		l.unmerged = l.unmerged && in.Task != 0
 	case in.Tracked:
-		l.open, l.unmerged, j.diffed = with(l.open, in.Task), s.parent == nil, false
+		l.open = with(l.open, in.Task)
+		l.unmerged = s.parent == nil
+		j.diffed = false
 		delete(l.undone, in.Task)
 	}
 }

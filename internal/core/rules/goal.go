@@ -79,10 +79,11 @@ func (s *State) applyBegan(ask string) {
 	}
 }
 
-// handOverInputs puts the inputs beneath the goal that only a goal which was replaced would have used.
+// handOverInputs is for a goal that has replaced the agent's own. It adds the inputs that only the old goal used, so
+// that the model still sees them.
 func (s *State) handOverInputs() {
 	for _, name := range s.Agent.GoalInputs {
-		if value, given := s.givenInput(name); given && !s.AsFormat1 {
+		if value, given := s.givenInput(name); given && s.has(replacedGoalsInputs) {
 			s.scene.Goal += "\n\n" + name + ":\n" + value
 		}
 	}
@@ -96,7 +97,7 @@ func (s *State) roleNamed(name string) (string, error) {
 	switch {
 	case name != "":
 		return s.FindRole(name)
-	case s.AsFormat1:
+	case !s.has(onlyRoleByDefault):
 		return s.Agent.DefaultRole, nil
 	default:
 		return config.RoleByDefault(s.Agent), nil

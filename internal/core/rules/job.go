@@ -65,7 +65,7 @@ type conversation struct {
 	corrections int  // in a row
 	corrected   bool // ever, after which it is held to a schema
 	reminded    bool
-	// lost is the size of the longest text of its own that was not kept: an earlier reply, or its draft.
+	// discardedBytes is the size of the longest text of its own that was not kept: an earlier reply, or its draft.
 	lost, lastReply int
 	draft           int            // the size of the draft that it was handed
 	queries         map[string]int // how often each list or show has been answered

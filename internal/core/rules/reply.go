@@ -23,7 +23,7 @@ func (j *job) onReply(in record.Input) {
 	switch {
 	case c.Summarizing:
 		j.onSummary(in)
-	case in.CutOff && c.Seat == record.Role && c.corrections > 0 && strings.TrimSpace(in.Text) == "" && !j.run.AsFormat1:
+	case in.CutOff && c.Seat == record.Role && c.corrections > 0 && strings.TrimSpace(in.Text) == "" && j.run.has(failOnEmptyCutOff):
 		// Further attempts would each pay for as much reasoning.
 		j.run.failForGood(j.task, c.name()+" reached the token limit again before it wrote anything; "+raiseOutput+", or have it reason less", "cut off", &runtype.Stop{})
 	case in.CutOff:
@@ -67,7 +67,7 @@ func (j *job) read(reply string) parser.Reading {
 
 func (j *job) readJSON(reply string) (parser.Reading, bool) {
 	switch c := j.speaker(); {
-	case j.run.AsFormat1:
+	case !j.run.has(jsonReplies):
 		return parser.Reading{}, false
 	case c.Seat == record.Validator:
 		return protocol.ReadVerdict(reply)
@@ -177,7 +177,7 @@ func (j *job) answerQueries(queries []parser.Command) *fault {
 		}
 		answer.Show = append(answer.Show, id)
 	}
-	if j.speaker().queries[queryOf(answer)] >= warnAfterRepeats-1 && !j.run.AsFormat1 {
+	if j.speaker().queries[queryOf(answer)] >= warnAfterRepeats-1 && j.run.has(repeatWarnings) {
 		j.note(runtype.NoteRepeated, "The %s asked to see the same thing %d times, and was not shown it again.", j.describeSpeaker(), warnAfterRepeats)
 		return faultOf(parser.Command{}, "you have been shown this twice already; go on with what you have")
 	}

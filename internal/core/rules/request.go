@@ -110,9 +110,9 @@ func boardTools(c *conversation) []presets.Tool {
 	case c.Seat != record.Solo:
 		return nil
 	case slices.Contains(p.Tools, config.Todo):
-		return protocol.PlanTools()[1:]
+		return protocol.TodoTools()
 	case p.PlanTool == nil || *p.PlanTool:
-		return protocol.PlanTools()[:1]
+		return protocol.PlanTool()
 	default:
 		return nil
 	}

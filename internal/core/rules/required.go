@@ -13,14 +13,15 @@ import (
 
 // resultLog follows what becomes of results.
 type resultLog struct {
-	// unread are the done tasks, sorted, that no task without after: has been done with since.
+	// unread has the sorted ids of the done tasks whose results are still unused. An id leaves it once a later task
+	// is done that has no after:, and so was given that result.
 	unread []int
 	// plans are the first and last ids of each fixed plan and round, in order.
 	plans    [][2]int
 	firstNew int // the id of the first task that the input being applied creates
 	// rejections are by task, and 0 for the answer.
 	rejections map[int][]prompt.Rejection
-	// lost is, by task, conversation.lost of an attempt that broke down.
+	// discardedBytes has, by task, that field of the conversation of its failed attempt.
 	lost map[int]int
 }
 
@@ -46,7 +47,7 @@ func (l *resultLog) completed(id int, covers []int) {
 	delete(l.lost, id)
 }
 
-// failed keeps a later attempt from handing in the pointer that this one was corrected for.
+// failed remembers how long the discarded reply was, so that the next attempt is corrected too if it says only "see above".
 func (l *resultLog) failed(j *job) {
 	if j == nil || j.author == nil || j.author.corrections == 0 {
 		return
@@ -123,9 +124,10 @@ func (s *State) firstRequiredOfPlan(t *tasks.Task) int {
 func (j *job) briefRole() {
 	e := record.Event{Seat: record.Role, Task: j.task}
 	switch {
-	case j.goOn():
+	case j.canContinue():
+		j.continueAttempt()
 		return
-	case j.run.AsFormat1 || len(j.required) == 0:
+	case !j.run.has(boundedBriefs) || len(j.required) == 0:
 	case !j.run.scene.Fits(&j.conversationFor(record.Role, 0).Conversation, j.required):
 		j.briefPart("")
 		return

@@ -33,7 +33,7 @@ func (j *job) plan(commands []parser.Command, prose string) *fault {
 	}
 	j.run.changePlan(changes)
 	// In a chat, prose before any task is the planner's reply to the user.
-	chatting := j.run.Start.Chat && len(commands) == 0 && prose != "" && j.run.untouched() && !j.run.AsFormat1
+	chatting := j.run.Start.Chat && len(commands) == 0 && prose != "" && j.run.untouched() && j.run.has(proseAnswers)
 	switch {
 	case r.created > 0 && j.run.Agent.ApprovePlan:
 		j.review(0)
@@ -52,7 +52,7 @@ func (j *job) plan(commands []parser.Command, prose string) *fault {
 
 // finishInProse takes a planner's reply without commands for its answer.
 func (j *job) finishInProse(prose string) *fault {
-	if use, _ := parser.CutUse(prose); use != nil && !j.run.untouched() && !j.run.AsFormat1 {
+	if use, _ := parser.CutUse(prose); use != nil && !j.run.untouched() && j.run.has(proseAnswers) {
 		return j.finish(parser.Command{Verb: parser.Finish, Source: prose, Use: use}, nil)
 	}
 	if f := j.slipInBare(prose); f != nil {
@@ -204,7 +204,7 @@ func (r *round) create(d *tasks.Draft, c parser.Command) error {
 // planner could go through the same plan until its rounds are spent.
 func (r *round) mayRepeat(earlier *tasks.Task) bool {
 	s := r.job.run
-	if earlier.Status.Open() || s.AsFormat1 {
+	if earlier.Status.Open() || !s.has(repeatedTasks) {
 		return false
 	}
 	between := s.Board.Get(s.goal.lastDone)

@@ -56,9 +56,9 @@ func (s *State) nextReady() *tasks.Task {
 		// A copy must not take in unfinished work, nor be merged into the middle of it.
 		switch role := s.Roles[name]; {
 		case role.Exclusive:
-			return s.exclusive == 0 && (s.inCopies == 0 || s.AsFormat1)
+			return s.exclusive == 0 && (s.inCopies == 0 || !s.has(parallelCopies))
 		case role.InCopy:
-			return s.exclusive == 0 || s.AsFormat1
+			return s.exclusive == 0 || !s.has(parallelCopies)
 		}
 		return true
 	})

@@ -14,7 +14,7 @@ import (
 // slipIn is the fault of such a command.
 func (j *job) slipIn(command parser.Command, reading parser.Reading) *fault {
 	switch {
-	case j.run.AsFormat1, command.Verb == parser.Create:
+	case !j.run.has(intentChecks), command.Verb == parser.Create:
 		return nil
 	case command.Verb == parser.Approve:
 		if protocol.IsTakenBack(reading.Text, command.Source) {
@@ -35,7 +35,7 @@ func (j *job) slipInBare(reply string) *fault {
 	c := j.speaker()
 	hasTools, shape := c.Preset.HasTools || len(boardTools(c)) > 0, c.Standard.Shape
 	switch {
-	case j.run.AsFormat1:
+	case !j.run.has(intentChecks):
 		return nil
 	case hasTools && protocol.IsWrittenCall(reply, j.toolNames()) && (shape == nil || !shape.Exact(reply)):
 		if c.repeats.exhausted() {

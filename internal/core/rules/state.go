@@ -40,8 +40,8 @@ type State struct {
 	Observe func(record.Event, Call)
 	// SkipPrompts may be set for a state that is only folded and read.
 	SkipPrompts bool
-	// AsFormat1 may be set to play a transcript that the rules of format 1 recorded. See format1.go.
-	AsFormat1 bool
+
+	rulesOff laterRule // see format1.go
 
 	input  record.Input   // the one being applied
 	events []record.Event // decided on it so far

@@ -21,14 +21,14 @@ func (j *job) callAgain(message record.Event) {
 		return
 	}
 	what := fmt.Sprintf("reached the limit of %d steps without finishing", j.run.Limits.Steps)
-	if j.speaker().Seat == record.Role && !j.run.AsFormat1 {
+	if j.speaker().Seat == record.Role && j.run.has(continuedAttempts) {
 		j.emit(record.Event{Kind: record.Carried})
 	}
 	j.breakDown(runtype.LimitSteps, what, what)
 }
 
-// warnOfLastStep is what a preset is told beneath the results that precede its last step. One that gave up in a
-// report or an answer could not go on, and the answer would count as done.
+// warnOfLastStep is what a preset is told beneath the results that precede its last step. It must not hand in
+// unfinished work, which would count as done. A role that runs out of steps can go on in its next attempt instead.
 func (j *job) warnOfLastStep() string {
 	switch c := j.speaker(); {
 	case c.steps != j.run.Limits.Steps-1:
@@ -42,14 +42,18 @@ func (j *job) warnOfLastStep() string {
 	}
 }
 
-// goOn starts an attempt from the conversation of the one before, and reports whether there is one.
-func (j *job) goOn() bool {
+// canContinue reports that the attempt before left a conversation, or a child run whose files are still there.
+func (j *job) canContinue() bool {
 	before := j.run.carried[j.task]
-	if before == nil || before.lastChild != nil && j.run.files.undone[j.task] {
-		return false
-	} else if before.lastChild != nil {
+	return before != nil && (before.lastChild == nil || !j.run.files.undone[j.task])
+}
+
+// continueAttempt starts an attempt from where the one before stopped.
+func (j *job) continueAttempt() {
+	before := j.run.carried[j.task]
+	if before.lastChild != nil {
 		j.goOnWithChild(before.guidance)
-		return true
+		return
 	}
 	message := "You reached the limit of steps for one attempt. This is the next attempt: go on from here."
 	if j.run.files.undone[j.task] {
@@ -57,7 +61,6 @@ func (j *job) goOn() bool {
 	}
 	j.emit(record.Event{Kind: record.Continued, Text: text.Paragraphs(message, before.guidance), Keyed: before.guidance})
 	j.fitContext()
-	return true
 }
 
 // trackCarried keeps a conversation for as long as the same role may get another attempt.

@@ -66,7 +66,7 @@ func (j *job) applyReturned(e record.Event) Call {
 	c.corrections = 0
 	c.repeats.add(tool, e.Text, e.Failed)
 	advice := ""
-	if len(c.Pending) == 1 && !j.run.AsFormat1 {
+	if len(c.Pending) == 1 && j.run.has(repeatWarnings) {
 		advice = c.repeats.endStep() + j.warnOfLastStep()
 	}
 	j.run.scene.AddResult(&c.Conversation, e, onBoard, advice)

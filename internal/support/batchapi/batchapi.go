@@ -16,6 +16,14 @@ import (
 // Share is the part of a model's price that such a call costs.
 const Share = 0.5
 
+// Charged is what a call of some full cost is charged, through a Batch API or not.
+func Charged(full float64, submitted bool) float64 {
+	if submitted {
+		return full * Share
+	}
+	return full
+}
+
 // Provider is a model that may have an API. A model that wraps another passes it on.
 type Provider interface{ BatchAPI() API }
 
