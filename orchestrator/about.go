@@ -40,7 +40,7 @@ func (e internal) About(ctx context.Context, id string) string {
 }
 
 // purpose is the run's goal or, without one, the title of its first task.
-func (v *view) purpose() string {
+func (v *foldedRun) purpose() string {
 	if goal := v.state.Goal(); goal != "" {
 		return goal
 	}
@@ -51,7 +51,7 @@ func (v *view) purpose() string {
 }
 
 // inputsToShow are the values that the run was given and its agent names, in that order, or else all that it was given.
-func (v *view) inputsToShow() (values []string) {
+func (v *foldedRun) inputsToShow() (values []string) {
 	given, used := v.state.Start.Inputs, v.state.Agent.InputNames()
 	names := slices.Sorted(maps.Keys(given))
 	var telling []string

@@ -18,13 +18,13 @@ import (
 // attachments are those that a run's own inputs and tool results brought. They are safe to use beside the loop.
 type attachments struct {
 	store  *journal.Store
-	team   *team
+	team   *preparedAgent
 	run    string
 	inputs map[string]string
 }
 
 func (r *run) attachments() attachments {
-	return attachments{r.engine.store, r.team, r.id(), r.state.Start.Inputs}
+	return attachments{r.engine.store, r.agent, r.id(), r.state.Start.Inputs}
 }
 
 // load returns ErrNotFound for a reference that was only written, by a model or in a row.

@@ -33,7 +33,7 @@ func (r *run) submit(ctx context.Context, name string, model presets.Model, requ
 		return input, err
 	}
 	if input.Route, input.Body, err = api.Encode(request); err != nil {
-		return r.team.outcomeOf(presets.Reply{}, &presets.Error{Fault: presets.Invalid, Message: "the request cannot be sent: " + err.Error()}), nil //nolint:nilerr // it fails the task
+		return r.agent.outcomeOf(presets.Reply{}, &presets.Error{Fault: presets.Invalid, Message: "the request cannot be sent: " + err.Error()}), nil //nolint:nilerr // it fails the task
 	}
 	if err := bill.reserve(ctx); err != nil {
 		return record.Input{}, err
@@ -46,13 +46,13 @@ func (r *run) submit(ctx context.Context, name string, model presets.Model, requ
 func (r *run) lineOf(o outcome) journal.Line {
 	return journal.Line{
 		Run: r.id(), Task: o.call.Task, Serial: o.call.Serial, Reserved: o.input.Reserved, Body: o.input.Body,
-		Lane: journal.Lane{Agent: r.team.digest, Model: cmp.Or(o.input.Fallback, o.call.Model), Route: o.input.Route},
+		Lane: journal.Lane{Agent: r.agent.digest, Model: cmp.Or(o.input.Fallback, o.call.Model), Route: o.input.Route},
 	}
 }
 
 // BatchAPI returns a lane's model and its API.
 func (e internal) BatchAPI(ctx context.Context, lane journal.Lane) (config.Model, batchapi.API, error) {
-	t, err := e.storedTeam(ctx, lane.Agent)
+	t, err := e.loadAgent(ctx, lane.Agent)
 	if err != nil {
 		return config.Model{}, nil, err
 	}
@@ -101,7 +101,7 @@ func (r *run) collect(o journal.Collected) error {
 	bill := r.billFor(o.Line.Model, request)
 	bill.batchAPI = true
 	if awaited && (o.Err == nil || presets.FaultOf(o.Err).OfRequest()) {
-		input := r.team.outcomeOf(o.Reply, o.Err)
+		input := r.agent.outcomeOf(o.Reply, o.Err)
 		if input.Raw != nil {
 			input.Prefix = c.Prefix
 		}
@@ -129,7 +129,7 @@ func (r *run) unanswered(c rules.Call, settings config.Model, fault error) recor
 	if errors.Is(fault, batchapi.ErrNotRun) {
 		return input
 	}
-	input.Fault, input.Text = presets.FaultOf(fault), r.team.redact(fault.Error())
+	input.Fault, input.Text = presets.FaultOf(fault), r.agent.redact(fault.Error())
 	switch {
 	case input.Fault.Passing() && c.Faults < *settings.Retries:
 		input.Text += "; trying again in the next wave"

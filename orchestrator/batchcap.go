@@ -65,7 +65,7 @@ func (r *run) joinBatch(ctx context.Context) (release func(), err error) {
 		limit, err = r.engine.internal().CapOf(ctx, r.lease.Batch)
 	}
 	if limit.MaxCost > 0 {
-		if unpriced := config.CheckPrices(r.team.Agent, "the cap of its batch"); unpriced != nil {
+		if unpriced := config.CheckPrices(r.agent.Agent, "the cap of its batch"); unpriced != nil {
 			err = refused(fmt.Errorf("%w; then go on with baton batch", unpriced))
 		}
 	}

@@ -35,14 +35,14 @@ type bill struct {
 
 func (r *run) billFor(name string, request presets.Request) *bill {
 	return &bill{
-		run: r, name: name, settings: r.team.Agent.Models[name], sizes: r.team.sizes[name],
+		run: r, name: name, settings: r.agent.Agent.Models[name], sizes: r.agent.sizes[name],
 		task: request.Task, sent: sizes.Request(request)/sizes.BytesPerToken + sizes.AttachmentTokens(request),
 	}
 }
 
 // requestToSize is an outstanding call's request, for an estimate.
 func (r *run) requestToSize(c rules.Call, model string) presets.Request {
-	return r.attachments().sized(r.state.Request(c).WithTools(nil), config.HostOf(r.team.Agent.Models[model]))
+	return r.attachments().sized(r.state.Request(c).WithTools(nil), config.HostOf(r.agent.Agent.Models[model]))
 }
 
 func (b *bill) cost(usage presets.Usage) float64 {
@@ -141,7 +141,7 @@ func sizeOf(reply presets.Reply) int {
 func (r *run) loseCallsInFlight() error {
 	for _, c := range r.state.Outstanding() {
 		model := cmp.Or(c.Fallback, c.Model)
-		if !billable(c) || c.Submitted || !r.state.MayHaveRun(c) || r.state.UsesBatchAPI && config.HasBatchAPI(r.team.Agent.Models[model]) {
+		if !billable(c) || c.Submitted || !r.state.MayHaveRun(c) || r.state.UsesBatchAPI && config.HasBatchAPI(r.agent.Agent.Models[model]) {
 			continue
 		}
 		if _, err := r.step(r.billFor(model, r.requestToSize(c, model)).lost(presets.Reply{})); err != nil {

@@ -35,7 +35,7 @@ func (r *run) startDueCalls(ctx context.Context) {
 	for _, c := range due {
 		switch {
 		case !r.state.Awaits(c) || c.Kind.ForPerson() && r.Approve == nil:
-		case paid(c) && (r.halt != nil || r.state.Hold(r.paidActive) != nil):
+		case paid(c) && (r.halt != nil || r.state.BlockedBy(r.paidActive) != nil):
 			r.held = append(r.held, c)
 		default:
 			r.startCall(ctx, c, r.executorFor(c))

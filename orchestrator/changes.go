@@ -20,7 +20,7 @@ import (
 const maxDiff = 256 << 10
 
 func (r *run) diffExecutor(c rules.Call) executor {
-	p, t := r.placeOf(c.Task), r.team
+	p, t := r.placeOf(c.Task), r.agent
 	return func(ctx context.Context) (record.Input, error) {
 		diff, err := p.task.Diff(ctx)
 		diff = t.redact(diff)
@@ -29,7 +29,7 @@ func (r *run) diffExecutor(c rules.Call) executor {
 }
 
 func (r *run) mergeExecutor(c rules.Call) executor {
-	p, t, recheck, last := r.placeOf(c.Task), r.team, r.state.Rechecks(c), r.state.EndsWork(c)
+	p, t, recheck, last := r.placeOf(c.Task), r.agent, r.state.Rechecks(c), r.state.EndsWork(c)
 	return func(ctx context.Context) (record.Input, error) {
 		merged, err := p.merge(ctx, recheck)
 		if err == nil && p.row != nil && last && !merged.Stale && merged.Conflicts == nil {
@@ -76,7 +76,7 @@ func listPaths(paths []string) string {
 func (r *run) dropChanges() error {
 	for len(r.state.ToUndo()) > 0 {
 		dropped := r.state.ToUndo()[0]
-		if _, err := r.step(record.Input{Kind: record.Undone, Task: dropped.Task, Text: r.team.redact(r.drop(dropped))}); err != nil {
+		if _, err := r.step(record.Input{Kind: record.Undone, Task: dropped.Task, Text: r.agent.redact(r.drop(dropped))}); err != nil {
 			return err
 		}
 	}
@@ -152,7 +152,7 @@ func (e *Engine) diff(ctx context.Context, to io.Writer, id string, undone int, 
 		return err
 	case v.state.Start.Untracked:
 		return refused(fmt.Errorf("the changes of run %s are not tracked, as an earlier version started it", v.id()))
-	case !v.team.TracksFiles:
+	case !v.agent.TracksFiles:
 		return refused(fmt.Errorf("the changes of run %s are not tracked: its agent has no tool that writes files, nor commands and a workspace", v.id()))
 	case v.placeOf(0).row != nil && (len(only) == 0 || undone > 0 && only[0] == 0):
 		only = []int{wholeRow}
@@ -190,7 +190,7 @@ func (e *Engine) Undo(ctx context.Context, id string, task int) (Undone, error) 
 		return Undone{}, refused(fmt.Errorf("run %s has no task %d", stored.ID, task))
 	case p.task == nil:
 		return Undone{}, refused(fmt.Errorf("the changes of run %s are not tracked", stored.ID))
-	case r.team.Agent.Solo() && task != 0:
+	case r.agent.Agent.Solo() && task != 0:
 		return Undone{}, refused(errors.New("the changes of a solo agent are those of task 0"))
 	case t != nil && t.Status.Open() && !r.state.Status.Over():
 		return Undone{}, refused(fmt.Errorf("task %d is still open; remove it, which undoes its changes", task))

@@ -110,7 +110,7 @@ func (e *Engine) editUnowned(ctx context.Context, id string, edit *Edit) (v verd
 		v = r.apply(*edit)
 	}
 	if err = r.commit(); err == nil {
-		r.release()
+		r.cacheState()
 	}
 	return v, err
 }
@@ -118,7 +118,7 @@ func (e *Engine) editUnowned(ctx context.Context, id string, edit *Edit) (v verd
 // editThroughInbox leaves an edit for the run's owner and waits for the verdict. Should the run end or
 // its owner die first, this process deals with the edit itself, so it is applied exactly once.
 func (e *Engine) editThroughInbox(ctx context.Context, stored journal.Run, edit Edit) (v verdict, err error) {
-	t, err := e.storedTeam(ctx, stored.Agent)
+	t, err := e.loadAgent(ctx, stored.Agent)
 	if err != nil {
 		return v, err
 	}
@@ -172,7 +172,7 @@ func (r *run) receive(request *editRequest) {
 
 // apply has the rules decide on an edit, and stops the calls that it has made pointless.
 func (r *run) apply(edit Edit) verdict {
-	redacted := r.team.redactEdit(edit)
+	redacted := r.agent.redactEdit(edit)
 	said, err := r.step(record.Input{Kind: record.Edited, Edit: &redacted})
 	if err != nil {
 		return verdict{Refusal: err.Error()}
@@ -185,7 +185,7 @@ func (r *run) apply(edit Edit) verdict {
 	return verdict{Said: said}
 }
 
-func (t *team) redactEdit(edit Edit) Edit {
+func (t *preparedAgent) redactEdit(edit Edit) Edit {
 	edit.Title, edit.Text, edit.Result = t.redact(edit.Title), t.redact(edit.Text), t.redact(edit.Result)
 	return edit
 }

@@ -74,14 +74,14 @@ type Engine struct {
 	path    string
 	project string // the folder whose own store that is, if any
 
-	teams    *lru.Cache[string, *team] // by the digest of the agent
-	rowTeams *lru.Cache[*config.Agent, *team]
-	released *lru.Cache[string, *view] // runs that this process has released, so as not to fold them again
-	models   models
-	caps     batchCaps
-	indexing sync.Mutex
-	files    sync.Map // of *workspace.Store, by the folder that runs are started in
-	creating sync.Map // the ids that runs are being created under, each to a channel that closes when that is over
+	agents     *lru.Cache[string, *preparedAgent] // by the digest of the agent
+	rowAgents  *lru.Cache[*config.Agent, *preparedAgent]
+	stateCache *lru.Cache[string, *foldedRun] // runs that this process has released, so as not to fold them again
+	models     models
+	caps       batchCaps
+	indexing   sync.Mutex
+	files      sync.Map // of *workspace.Store, by the folder that runs are started in
+	creating   sync.Map // the ids that runs are being created under, each to a channel that closes when that is over
 
 	idleCallers chan func()
 
@@ -113,7 +113,7 @@ func newEngine(store *journal.Store, path string, options Options) (*Engine, err
 	}
 	options.Command = cmp.Or(options.Command, "baton")
 	e := &Engine{options: options, store: store, dir: dir, path: path, live: map[string]*run{}, idleCallers: make(chan func())}
-	e.teams, e.rowTeams, e.released = newCache[string, *team](), newCache[*config.Agent, *team](), newCache[string, *view]()
+	e.agents, e.rowAgents, e.stateCache = newCache[string, *preparedAgent](), newCache[*config.Agent, *preparedAgent](), newCache[string, *foldedRun]()
 	if project, isDefault := strings.CutSuffix(path, string(filepath.Separator)+DefaultDB); isDefault {
 		e.project = project
 	}

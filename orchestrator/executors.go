@@ -31,7 +31,7 @@ func (r *run) placeOfCall(c rules.Call) place {
 }
 
 func (r *run) site(c rules.Call, p place) toolbox.Site {
-	return p.site(r.team.Agent, toolbox.Site{Inputs: r.state.InputsOf(c), Task: c.Task, CallID: r.id() + "-" + strconv.Itoa(c.Serial)})
+	return p.site(r.agent.Agent, toolbox.Site{Inputs: r.state.InputsOf(c), Task: c.Task, CallID: r.id() + "-" + strconv.Itoa(c.Serial)})
 }
 
 // offer returns the tools of the preset that a call is for.
@@ -66,7 +66,7 @@ func (r *run) repeatable(ctx context.Context, c rules.Call) bool {
 
 func (r *run) toolExecutor(c rules.Call) executor {
 	p := r.placeOfCall(c)
-	site, t, attached := r.site(c, p), r.team, r.attachments()
+	site, t, attached := r.site(c, p), r.agent, r.attachments()
 	return attached.withPaths(site.Inputs, func(ctx context.Context) (record.Input, error) {
 		offered, err := r.offer(ctx, c, p)
 		if err != nil {
@@ -95,7 +95,7 @@ func (r *run) toolExecutor(c rules.Call) executor {
 
 func (r *run) commandExecutor(c rules.Call) executor {
 	p := r.placeOfCall(c)
-	site, stdin, t := r.site(c, p), r.state.Subject(c), r.team
+	site, stdin, t := r.site(c, p), r.state.Subject(c), r.agent
 	return r.attachments().withPaths(site.Inputs, func(ctx context.Context) (record.Input, error) {
 		input := record.Input{Kind: record.Exited}
 		var ran toolbox.CommandResult
@@ -117,7 +117,7 @@ func (r *run) commandExecutor(c rules.Call) executor {
 
 func (r *run) checkExecutor(c rules.Call) executor {
 	p := r.placeOfCall(c)
-	site, result, t := r.site(c, p), r.state.Subject(c), r.team
+	site, result, t := r.site(c, p), r.state.Subject(c), r.agent
 	return r.attachments().withPaths(site.Inputs, func(ctx context.Context) (record.Input, error) {
 		input := record.Input{Kind: record.Checked, Line: c.Check.Custom}
 		if name := c.Check.Custom; name != "" {
@@ -148,7 +148,7 @@ func notStarted(ran toolbox.CommandResult) error {
 const maxPrinted = 48 << 10
 
 // printed is what a command wrote, then why it failed. Of a flood it keeps both ends, and says so.
-func (t *team) printed(failure error, outputs ...string) (kept string, omitted int) {
+func (t *preparedAgent) printed(failure error, outputs ...string) (kept string, omitted int) {
 	if failure != nil {
 		outputs = append(outputs, failure.Error())
 	}
@@ -172,11 +172,11 @@ func (r *run) questionExecutor(c rules.Call) executor {
 }
 
 // workspace is the root of the run's file tools and child processes.
-func (v *view) workspace() string {
-	return v.team.workspace(v.id(), cmp.Or(v.movedDir, v.state.Start.Dir))
+func (v *foldedRun) workspace() string {
+	return v.agent.workspace(v.id(), cmp.Or(v.movedDir, v.state.Start.Dir))
 }
 
-func (t *team) workspace(run, dir string) string {
+func (t *preparedAgent) workspace(run, dir string) string {
 	if t.Agent.Workspace == "" {
 		return dir
 	}

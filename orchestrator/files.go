@@ -53,25 +53,25 @@ func (e *Engine) filesOf(dir string) *workspace.Store {
 }
 
 // filesKey tells a run from an earlier one of its id, whose folder may have outlived it.
-func (v *view) filesKey() string {
+func (v *foldedRun) filesKey() string {
 	return v.id() + "@" + strconv.FormatInt(v.stored.Created.UnixMilli(), 36)
 }
 
-func (v *view) placeOf(task int) place {
+func (v *foldedRun) placeOf(task int) place {
 	var role *program.Role
 	if t := v.state.Board.Get(task); t != nil {
-		role = v.team.Roles[t.Role]
+		role = v.agent.Roles[t.Role]
 	}
 	return v.placeFor(task, role != nil && role.InCopy)
 }
 
-func (v *view) placeFor(task int, inCopy bool) place {
-	p, agent := place{workspace: v.workspace()}, v.team.Agent
+func (v *foldedRun) placeFor(task int, inCopy bool) place {
+	p, agent := place{workspace: v.workspace()}, v.agent.Agent
 	if !v.state.Tracks() {
 		return p
 	}
 	store, spec := v.engine.filesOf(v.state.Start.Dir), workspace.Spec{Run: v.filesKey(), Task: task, Workspace: p.workspace}
-	p.shared = v.stored.Batch != "" && v.team.WritesFiles && !placeholder.ParseTemplate(agent.Workspace).Uses(placeholder.RunID)
+	p.shared = v.stored.Batch != "" && v.agent.WritesFiles && !placeholder.ParseTemplate(agent.Workspace).Uses(placeholder.RunID)
 	switch alone := agent.Solo() || agent.Planner == "" && len(agent.Tasks) == 1; {
 	case p.shared && alone:
 		spec.Mode = workspace.InLazyCopy
@@ -85,7 +85,7 @@ func (v *view) placeFor(task int, inCopy bool) place {
 			spec.Mode = workspace.InCopy
 		}
 	}
-	p.task, p.optional = store.Task(spec), !p.shared && !p.inCopy && (task == 0 || !v.team.WritesFiles)
+	p.task, p.optional = store.Task(spec), !p.shared && !p.inCopy && (task == 0 || !v.agent.WritesFiles)
 	return p
 }
 

@@ -39,9 +39,9 @@ type Turn struct {
 // they are rebuilt, in this version's wording. If only is given, it picks the turns by their task.
 func (e *Engine) Turns(ctx context.Context, id string, only ...int) iter.Seq2[Turn, error] {
 	return func(yield func(Turn, error) bool) {
-		_, err := e.read(ctx, id, func(v *view, rec record.Record) error {
+		_, err := e.read(ctx, id, func(v *foldedRun, rec record.Record) error {
 			call, ok := v.state.CallFor(rec.Task, rec.Within)
-			answered := rec.Kind == record.Replied || rec.Kind == record.Refused || rec.Kind == record.Exited
+			answered := rec.Kind == record.Replied || rec.Kind == record.RequestFailed || rec.Kind == record.Exited
 			if ok && answered && (len(only) == 0 || slices.Contains(only, call.Task)) && !yield(v.turn(call, rec.Input), nil) {
 				return errStop
 			}
@@ -53,10 +53,10 @@ func (e *Engine) Turns(ctx context.Context, id string, only ...int) iter.Seq2[Tu
 	}
 }
 
-func (v *view) turn(call rules.Call, in record.Input) Turn {
+func (v *foldedRun) turn(call rules.Call, in record.Input) Turn {
 	turn := Turn{
 		Seq: v.seq + 1, Time: time.UnixMilli(in.At), Task: call.Task, Within: call.Within, Preset: call.Preset, Seat: Seat(call.Seat), Summary: call.Summary,
-		Reply: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff, Failed: in.Failed || in.Kind == record.Refused,
+		Reply: in.Text, ToolCalls: in.ToolCalls, CutOff: in.CutOff, Failed: in.Failed || in.Kind == record.RequestFailed,
 		Spent: *v.spent(call, in),
 	}
 	if call.Kind == record.ModelCall {
@@ -70,14 +70,14 @@ func (v *view) turn(call rules.Call, in record.Input) Turn {
 
 // History returns all that went into a run, and what came of it.
 func (e internal) History(ctx context.Context, id string) (h record.History, result *Result, err error) {
-	v, err := e.read(ctx, id, func(_ *view, rec record.Record) error {
+	v, err := e.read(ctx, id, func(_ *foldedRun, rec record.Record) error {
 		h.Records = append(h.Records, rec)
 		return nil
 	})
 	if err != nil {
 		return record.History{}, nil, err
 	}
-	h.Agent = v.team.Agent
+	h.Agent = v.agent.Agent
 	return h, v.Result(), nil
 }
 
@@ -87,7 +87,7 @@ func (e *Engine) Agent(ctx context.Context, id string) (*config.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.team.Agent, nil
+	return v.agent.Agent, nil
 }
 
 // earlierRun is a run whose replies may be reused.
@@ -119,11 +119,11 @@ func (e *Engine) reuseChain(ctx context.Context, id string) iter.Seq2[earlierRun
 // TracksFiles reports whether a run's changes to files are recorded, for Diff and Undo.
 func (e internal) TracksFiles(ctx context.Context, id string) (bool, error) {
 	v, _, err := e.open(ctx, id)
-	return err == nil && v.team.TracksFiles, err
+	return err == nil && v.agent.TracksFiles, err
 }
 
 // read folds a run, and shows each record ahead of applying it.
-func (e *Engine) read(ctx context.Context, id string, before func(*view, record.Record) error) (*view, error) {
+func (e *Engine) read(ctx context.Context, id string, before func(*foldedRun, record.Record) error) (*foldedRun, error) {
 	v, stored, err := e.open(ctx, id)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ const (
 )
 
 // houseRules is a workspace's AGENTS.md, if it has one, and the bytes that are cut from it.
-func (t *team) houseRules(workspace string) (rules string, omitted int) {
+func (t *preparedAgent) houseRules(workspace string) (rules string, omitted int) {
 	root, err := os.OpenRoot(workspace) // so that a link cannot lead out of it
 	if err != nil {
 		return "", 0

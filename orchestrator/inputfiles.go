@@ -69,7 +69,7 @@ const resultInputs = "inputs."
 
 // withFieldFiles adds a file for each reference that the agent sees as a field of an input. Only those among the inputs of
 // the run resultOf are looked up, and only in that run, since a model or a stranger may have written any other.
-func (e *Engine) withFieldFiles(ctx context.Context, t *team, files map[string]File, inputs map[string]string, resultOf string) (map[string]File, error) {
+func (e *Engine) withFieldFiles(ctx context.Context, t *preparedAgent, files map[string]File, inputs map[string]string, resultOf string) (map[string]File, error) {
 	for name, ref := range t.fieldReferences(inputs) {
 		file, err := File{Value: ref.String()}, ErrNotFound
 		if strings.HasPrefix(name, resultInputs) {
@@ -93,7 +93,7 @@ func (e *Engine) withFieldFiles(ctx context.Context, t *team, files map[string]F
 }
 
 // fieldReferences finds the fields of inputs that are nothing but a reference, and that the agent sees, by their names behind dots.
-func (t *team) fieldReferences(inputs map[string]string) (refs map[string]attach.Ref) {
+func (t *preparedAgent) fieldReferences(inputs map[string]string) (refs map[string]attach.Ref) {
 	var walk func(name string, value gjson.Result)
 	walk = func(name string, value gjson.Result) {
 		if ref, is := attach.Parse(value.Str); is {
@@ -131,7 +131,7 @@ func blobsOf(files []File) (blobs []journal.Blob) {
 }
 
 // extractTexts gives a new run the text of each PDF that an expression uses.
-func (t *team) extractTexts(started *record.Input, files map[string]File) {
+func (t *preparedAgent) extractTexts(started *record.Input, files map[string]File) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		ref, _ := attach.Parse(files[name].Value)
 		if ref.Type != attach.PDF || !t.Agent.EvaluatesInput(name) {
@@ -150,7 +150,7 @@ func (t *team) extractTexts(started *record.Input, files map[string]File) {
 	}
 }
 
-func (t *team) textOfPDF(ref attach.Ref, data []byte) (text string, leftOut []string, err error) {
+func (t *preparedAgent) textOfPDF(ref attach.Ref, data []byte) (text string, leftOut []string, err error) {
 	text, blank, err := attach.PDFText(data)
 	if blank > 0 {
 		leftOut = append(leftOut, t.redact(fmt.Sprintf("%s was read as text, and %d of its %d pages have none.", ref.Name, blank, ref.Pages)))
@@ -159,7 +159,7 @@ func (t *team) textOfPDF(ref attach.Ref, data []byte) (text string, leftOut []st
 }
 
 // whyUnusable returns why a run can make no use of one of its files, if so.
-func (t *team) whyUnusable(files map[string]File) string {
+func (t *preparedAgent) whyUnusable(files map[string]File) string {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if cause, is := attach.WhyUnusable(files[name].Value); is {
 			return t.redact(cause)
@@ -171,7 +171,7 @@ func (t *team) whyUnusable(files map[string]File) string {
 }
 
 // checkFits refuses an attachment that is placed for models only, and is past the limits of them all.
-func (t *team) checkFits(name string, file File) (err error) {
+func (t *preparedAgent) checkFits(name string, file File) (err error) {
 	ref, is := attach.Parse(file.Value)
 	if !is {
 		return nil

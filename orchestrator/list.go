@@ -46,7 +46,7 @@ func summarize(stored journal.Run) Summary {
 		Tag: stored.Tag, Batch: stored.Batch, Position: stored.Position, Cursor: stored.N, Seq: stored.Seq,
 		Obsolete: stored.Replaced || stored.Copies == 0,
 	}
-	s.Status, s.Stop = stored.Standing()
+	s.Status, s.Stop = stored.EffectiveStatus()
 	s.Cause, s.Died = causeOf(s.Stop), s.Stop.Is(runtype.StopDied)
 	return s
 }
@@ -93,7 +93,7 @@ func (e internal) StoreFilter(ctx context.Context, f Filter) (journal.Filter, er
 
 // Admits checks the Status and the Group. The Store cannot, as it does not know whose process has died.
 func (internal) Admits(f Filter, stored journal.Run) bool {
-	status, stop := stored.Standing()
+	status, stop := stored.EffectiveStatus()
 	return (f.Status == "" || f.Status == status) && (f.Group == "" || stop != nil && stop.Group == f.Group)
 }
 

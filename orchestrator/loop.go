@@ -16,10 +16,10 @@ import (
 // run is a run that this process owns. One goroutine takes it round the loop: an input is decided
 // on by the rules, the decision is saved, and the calls that follow from it are made.
 type run struct {
-	*view
+	*foldedRun
 	Attendance
 	lease  *journal.Lease
-	onDone func() // see journal.RowPlace
+	onDone func() // see journal.RowOptions
 
 	// What has been decided and is not yet saved.
 	records              [][]byte
@@ -69,8 +69,8 @@ type outcome struct {
 // grace is how long a stopping run waits for its calls to end their child processes.
 const grace = time.Second
 
-func (e *Engine) newRun(v *view, attendance Attendance) *run {
-	r := &run{view: v, Attendance: attendance}
+func (e *Engine) newRun(v *foldedRun, attendance Attendance) *run {
+	r := &run{foldedRun: v, Attendance: attendance}
 	v.listen(attendance.OnEvent != nil || attendance.OnSave != nil || e.options.OnEvent != nil)
 	return r
 }
@@ -97,7 +97,7 @@ func (r *run) work(ctx context.Context) (*Result, error) {
 	}
 	result := r.Result()
 	result.Halt = r.halt
-	r.release()
+	r.cacheState()
 	return result, nil
 }
 
@@ -155,7 +155,7 @@ func (r *run) pause() error {
 	if r.halt != nil {
 		stop = r.stopFor(r.halt)
 	} else if len(r.held) > 0 {
-		stop = r.state.Hold(0)
+		stop = r.state.BlockedBy(0)
 	}
 	_, err := r.step(record.Input{Kind: record.Pausing, Stop: stop, Unmade: r.unmade})
 	return err

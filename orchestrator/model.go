@@ -43,7 +43,7 @@ func (r *run) loadReuse(ctx context.Context) error {
 
 func (r *run) modelExecutor(c rules.Call) executor {
 	attached := r.attachments()
-	t, draft, place := r.team, r.state.Request(c), r.placeOfCall(c)
+	t, draft, place := r.agent, r.state.Request(c), r.placeOfCall(c)
 	key, isRow := "", r.stored.Batch != ""
 	if r.Recall != nil {
 		key = r.state.Key(c, "")
@@ -79,7 +79,7 @@ func (r *run) modelExecutor(c rules.Call) executor {
 			input.Prefix = prefix()
 		}
 		// The fault is likely the validator's settings, which can be mended without paying for the result again.
-		if input.Kind == record.Refused && input.Fault == presets.Invalid && input.Usage == (presets.Usage{}) && c.Seat == record.Validator && !isRow {
+		if input.Kind == record.RequestFailed && input.Fault == presets.Invalid && input.Usage == (presets.Usage{}) && c.Seat == record.Validator && !isRow {
 			return record.Input{}, modelError{errors.New(input.Text), t.Agent.Models[cmp.Or(input.Fallback, c.Model)]}
 		}
 		return input, err
@@ -92,7 +92,7 @@ func (r *run) stream(c rules.Call, request *presets.Request) {
 	event.Run = r.id()
 	tell := func(kind EventKind, text string) {
 		event := event
-		event.Kind, event.Time, event.Text = kind, time.Now(), r.team.redact(text)
+		event.Kind, event.Time, event.Text = kind, time.Now(), r.agent.redact(text)
 		select {
 		case <-r.gone:
 		default:
@@ -105,7 +105,7 @@ func (r *run) stream(c rules.Call, request *presets.Request) {
 	request.OnRetry = func(fault error, delay time.Duration) {
 		notice := fmt.Sprintf("%v; trying again in %v", fault, delay.Round(100*time.Millisecond))
 		tell(EventRetry, notice)
-		_ = r.engine.store.Tell(event.Run, r.team.redact(notice)) // a run goes on without its audience
+		_ = r.engine.store.SetNotice(event.Run, r.agent.redact(notice)) // a run goes on without its audience
 	}
 }
 
@@ -126,7 +126,7 @@ func (r *run) recall(key string, offered []toolbox.Tool) (presets.Reply, bool) {
 func (r *run) completeOrFallBack(ctx context.Context, attached attachments, own, first string, request presets.Request) (record.Input, error) {
 	var faults error
 	for name := first; ; {
-		settings := r.team.Agent.Models[name]
+		settings := r.agent.Agent.Models[name]
 		if settings.Fallback == "" {
 			request.Wait = r.Wait
 		}
@@ -135,7 +135,7 @@ func (r *run) completeOrFallBack(ctx context.Context, attached attachments, own,
 			call = r.submit
 		}
 		input, err := attached.send(ctx, request, config.HostOf(settings), func(request presets.Request) (record.Input, error) {
-			return call(ctx, name, r.team.models[name], request)
+			return call(ctx, name, r.agent.models[name], request)
 		})
 		if name != own {
 			input.Fallback = name
@@ -174,7 +174,7 @@ func (r *run) complete(ctx context.Context, name string, model presets.Model, re
 		}
 		return record.Input{}, modelError{err, bill.settings}
 	}
-	input := r.team.outcomeOf(reply, err)
+	input := r.agent.outcomeOf(reply, err)
 	if err == nil && name != "" {
 		checkPromptCount(&input, bill.settings, request, reply.Usage)
 	}
@@ -192,17 +192,17 @@ func failsRequest(err error, billed, pauseOnInvalid bool) bool {
 }
 
 // outcomeOf is the input for a reply, or for a fault of its request.
-func (t *team) outcomeOf(reply presets.Reply, err error) record.Input {
+func (t *preparedAgent) outcomeOf(reply presets.Reply, err error) record.Input {
 	switch {
 	case err != nil:
-		return record.Input{Kind: record.Refused, Text: t.redact(err.Error()), Fault: presets.FaultOf(err)}
+		return record.Input{Kind: record.RequestFailed, Text: t.redact(err.Error()), Fault: presets.FaultOf(err)}
 	case sizeOf(reply) > sizes.MaxReplyBytes:
-		return record.Input{Kind: record.Refused, Fault: presets.Invalid, Text: fmt.Sprintf("the reply is past the limit of %d MiB", sizes.MaxReplyBytes>>20)}
+		return record.Input{Kind: record.RequestFailed, Fault: presets.Invalid, Text: fmt.Sprintf("the reply is past the limit of %d MiB", sizes.MaxReplyBytes>>20)}
 	}
 	return t.inputOf(reply)
 }
 
-func (t *team) inputOf(reply presets.Reply) record.Input {
+func (t *preparedAgent) inputOf(reply presets.Reply) record.Input {
 	input := record.Input{Kind: record.Replied, Text: t.redact(reply.Text), CutOff: reply.CutOff, Unparsed: t.redact(reply.Unparsed), Prefix: reply.Prefix}
 	if raw := []byte(t.redact(string(reply.Raw))); len(raw) > 0 && json.Valid(raw) {
 		input.Raw = raw

@@ -16,7 +16,7 @@ const noProject = "-"
 
 // followMove returns a run with its paths in the folder that its store is in now, if the one that it
 // was started in has gone. What is stored keeps the first paths.
-func (e *Engine) followMove(ctx context.Context, v *view) (*view, error) {
+func (e *Engine) followMove(ctx context.Context, v *foldedRun) (*foldedRun, error) {
 	from := cmp.Or(v.state.Start.Project, v.state.Start.Dir)
 	if e.project == "" || from == e.project || !filepath.IsAbs(from) || v.movedDir != "" {
 		return v, nil
@@ -24,7 +24,7 @@ func (e *Engine) followMove(ctx context.Context, v *view) (*view, error) {
 	if _, err := os.Stat(from); !errors.Is(err, fs.ErrNotExist) {
 		return v, nil
 	}
-	body := v.team.body
+	body := v.agent.body
 	for _, end := range []string{"/", `"`} {
 		body = bytes.ReplaceAll(body, jsonPrefix(from, end), jsonPrefix(e.project, end))
 	}
@@ -32,7 +32,7 @@ func (e *Engine) followMove(ctx context.Context, v *view) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	moved := newView(e, t)
+	moved := newFoldedRun(e, t)
 	if moved.movedDir = v.state.Start.Dir; moved.movedDir != "" {
 		if inside, err := filepath.Rel(from, moved.movedDir); err == nil && filepath.IsLocal(inside) {
 			moved.movedDir = filepath.Join(e.project, inside)

@@ -20,15 +20,15 @@ type narrator struct {
 	lastLine string // the last status line
 }
 
-func (v *view) listen(observed bool) {
+func (v *foldedRun) listen(observed bool) {
 	v.observed, v.state.Observe, v.events = observed, nil, nil
 	if observed {
 		v.state.Observe = v.observe
 	}
 }
 
-func (v *view) add(e Event) {
-	e.Agent, e.Seq, e.Time = v.team.Agent.Name, v.seq+1, time.UnixMilli(v.input.At)
+func (v *foldedRun) add(e Event) {
+	e.Agent, e.Seq, e.Time = v.agent.Agent.Name, v.seq+1, time.UnixMilli(v.input.At)
 	e.Run = v.id()
 	if v.input.Start != nil {
 		e.Run = v.input.Start.Run
@@ -44,16 +44,16 @@ func eventOf(kind EventKind, c rules.Call) Event {
 }
 
 // announce tells of an input, ahead of what is decided on it.
-func (v *view) announce(in record.Input) {
+func (v *foldedRun) announce(in record.Input) {
 	v.input, v.mark = in, len(v.events)
 	if !v.observed {
 		return
 	}
 	call, _ := v.state.CallFor(in.Task, in.Within)
 	e := eventOf(EventReply, call)
-	e.Text, e.Line, e.Failed = in.Text, in.Line, in.Failed || in.Kind == record.Refused
+	e.Text, e.Line, e.Failed = in.Text, in.Line, in.Failed || in.Kind == record.RequestFailed
 	switch in.Kind {
-	case record.Replied, record.Refused, record.Exited:
+	case record.Replied, record.RequestFailed, record.Exited:
 		e.Spent = v.spent(call, in)
 		if call.Summary && in.Kind == record.Replied {
 			e.Summary, e.Text, e.Line = true, "", "🗜️ summarised its earlier messages"
@@ -79,15 +79,15 @@ func (v *view) announce(in record.Input) {
 	v.add(e)
 }
 
-func (v *view) spent(call rules.Call, in record.Input) *Spent {
+func (v *foldedRun) spent(call rules.Call, in record.Input) *Spent {
 	spent := &Spent{Usage: in.Usage, Estimated: in.Estimated, Cost: in.Cost, Milliseconds: in.Took, Reused: in.Reused, Finish: finishOf(in)}
-	switch preset := cmp.Or(call.Agent, v.team.Agent).Presets[call.Preset]; {
+	switch preset := cmp.Or(call.Agent, v.agent.Agent).Presets[call.Preset]; {
 	case len(preset.Command) > 0 && in.Kind != record.Lost:
 		spent.Provider, spent.Model = "command", preset.Command[0]
 	case call.Model == "":
 		spent.Provider, spent.Model = "script", "scripted"
 	default:
-		model := v.team.Agent.Models[cmp.Or(in.Fallback, call.Model)]
+		model := v.agent.Agent.Models[cmp.Or(in.Fallback, call.Model)]
 		spent.Provider, spent.Model = model.Provider, model.Model
 	}
 	return spent
@@ -98,7 +98,7 @@ func finishOf(in record.Input) string {
 	switch {
 	case in.Fault == presets.Refused:
 		return "content_filter"
-	case in.Kind == record.Refused || in.Kind == record.Lost || in.Unparsed != "":
+	case in.Kind == record.RequestFailed || in.Kind == record.Lost || in.Unparsed != "":
 		return "error"
 	case in.CutOff:
 		return "length"
@@ -109,15 +109,15 @@ func finishOf(in record.Input) string {
 }
 
 // retract takes back the announcement of an input that left no record.
-func (v *view) retract() { v.events = v.events[:v.mark] }
+func (v *foldedRun) retract() { v.events = v.events[:v.mark] }
 
-// conclude ends a record.
-func (v *view) conclude() {
+// endRecord ends a record.
+func (v *foldedRun) endRecord() {
 	v.reportPlan()
 	v.seq++
 }
 
-func (v *view) reportPlan() {
+func (v *foldedRun) reportPlan() {
 	if !v.changed {
 		return
 	}
@@ -128,7 +128,7 @@ func (v *view) reportPlan() {
 	}
 }
 
-func (v *view) observe(e record.Event, call rules.Call) {
+func (v *foldedRun) observe(e record.Event, call rules.Call) {
 	switch e.Kind {
 	case record.Changed:
 		change := e.Change
@@ -139,7 +139,7 @@ func (v *view) observe(e record.Event, call rules.Call) {
 	case record.Answered:
 		v.reportPlan()
 		v.add(Event{Kind: EventAnswer, Text: e.Text})
-	case record.Became:
+	case record.StatusChanged:
 		v.reportPlan()
 		v.add(Event{Kind: EventStatus, Status: e.Status, Stop: e.Stop, Text: causeOf(e.Stop)})
 	case record.Remarked:
@@ -162,7 +162,7 @@ func (v *view) observe(e record.Event, call rules.Call) {
 	}
 }
 
-func (v *view) observeCall(call rules.Call) {
+func (v *foldedRun) observeCall(call rules.Call) {
 	e := eventOf(EventCall, call)
 	switch {
 	case call.Kind.ForPerson():
@@ -176,7 +176,7 @@ func (v *view) observeCall(call rules.Call) {
 	v.add(e)
 }
 
-func (v *view) observeTool(returned record.Event, call rules.Call) {
+func (v *foldedRun) observeTool(returned record.Event, call rules.Call) {
 	e := eventOf(EventToolCall, call)
 	e.Tool = new(call.Tool)
 	if call.OnBoard {

@@ -33,7 +33,7 @@ func checkPromptCount(input *record.Input, model config.Model, request presets.R
 	}
 	input.PromptCut = usage.Input < least*9/10-leastMissing || fillsContext(usage.Input)
 	if fillsContext(usage.Input) && usage.Input < least {
-		*input = record.Input{Kind: record.Refused, Fault: presets.Overflow, Text: fmt.Sprintf(
+		*input = record.Input{Kind: record.RequestFailed, Fault: presets.Overflow, Text: fmt.Sprintf(
 			"the server of %s cut the prompt: it read %d tokens of at least %d. Give it a larger context, and set context_tokens to that",
 			model.Model, usage.Input, least)}
 	}

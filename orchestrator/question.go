@@ -101,7 +101,7 @@ func (q Question) Target() string {
 }
 
 // questions are those that wait for a person.
-func (v *view) questions() (waiting []Question) {
+func (v *foldedRun) questions() (waiting []Question) {
 	if v.state.Questions() == 0 {
 		return nil
 	}
@@ -113,7 +113,7 @@ func (v *view) questions() (waiting []Question) {
 	return waiting
 }
 
-func (v *view) question(c rules.Call) Question {
+func (v *foldedRun) question(c rules.Call) Question {
 	q := Question{ID: c.Serial, Run: v.id(), Kind: QuestionKind(c.Kind), Task: c.Task, Within: c.Within, Text: v.state.Subject(c), ToolCall: c.Tool.ID}
 	if c.Kind == record.ResultCall || c.Kind == record.StalledCall {
 		if q.Diff = v.state.Changes(c); q.Diff != "" {

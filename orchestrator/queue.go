@@ -54,7 +54,7 @@ func (e internal) Redeem(ctx context.Context, id string, ticket journal.Ticket, 
 	if r.lease.Ticket() != ticket.ID {
 		return nil, journal.ErrNotQueued
 	}
-	if err := accept(r.team.Agent, r.state.Start.Dir, r.workspace()); err != nil {
+	if err := accept(r.agent.Agent, r.state.Start.Dir, r.workspace()); err != nil {
 		return nil, err
 	}
 	if err := r.reopen(ctx, options.Limits, nil); err != nil {

@@ -15,7 +15,7 @@ import (
 // Recount brings the cost of a stored run up to date. It counts the calls that were in flight when its
 // process died, and prices those that were made without a price as current does. A live run is left alone.
 func (e internal) Recount(ctx context.Context, stored journal.Run, current *config.Agent) error {
-	t, err := e.storedTeam(ctx, stored.Agent)
+	t, err := e.loadAgent(ctx, stored.Agent)
 	if err != nil || stored.Live || stored.Status != journal.Running && len(newlyPriced(t.Agent, current)) == 0 {
 		return err
 	}
@@ -38,14 +38,14 @@ func (e internal) Recount(ctx context.Context, stored journal.Run, current *conf
 // Reconfigure gives a paused run an agent that does the same work as its own, with other addresses,
 // keys, limits or prices. Whether it does the same is for the caller to know.
 func (e internal) Reconfigure(ctx context.Context, id string, agent *config.Agent) error {
-	t, err := e.teamOf(agent)
+	t, err := e.prepare(agent)
 	if err != nil {
 		return err
 	}
 	return e.reassign(ctx, id, t)
 }
 
-func (e *Engine) reassign(ctx context.Context, id string, t *team) error {
+func (e *Engine) reassign(ctx context.Context, id string, t *preparedAgent) error {
 	r, err := e.claimSoon(ctx, id, Attendance{}, false)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func newlyPriced(old, current *config.Agent) map[string]config.Model {
 }
 
 func (r *run) reprice(current *config.Agent) error {
-	prices := newlyPriced(r.team.Agent, current)
+	prices := newlyPriced(r.agent.Agent, current)
 	for _, use := range r.state.ModelsUsed() {
 		if cost := config.CostOf(prices[use.Name], use.Unpriced); cost > 0 {
 			if _, err := r.step(record.Input{Kind: record.Repriced, Model: use.Name, Cost: cost}); err != nil {

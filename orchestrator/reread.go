@@ -20,7 +20,7 @@ func (e internal) Reread(ctx context.Context, id string, options Reread) error {
 	if err != nil || stored.Live {
 		return err
 	}
-	was, err := e.storedTeam(ctx, stored.Agent)
+	was, err := e.loadAgent(ctx, stored.Agent)
 	if err != nil {
 		return fmt.Errorf("run %s: %w", stored.ID, err)
 	}
@@ -28,7 +28,7 @@ func (e internal) Reread(ctx context.Context, id string, options Reread) error {
 	if len(config.ModelsInUse(was.Agent)) == 0 && options.Model+options.BaseURL+options.APIKeyEnv == "" {
 		return nil
 	}
-	_, stop := stored.Standing()
+	_, stop := stored.EffectiveStatus()
 	how := config.Rereading{Flags: options, Stuck: (stop.Is(runtype.StopSetup) || stop.Is(runtype.StopProvider)) && stop.Fault != ""}
 	if how.Stuck && stored.Batch == "" { // a row must stay the work of the agent that its batch knows
 		result, err := e.internal().Outcome(ctx, stored)

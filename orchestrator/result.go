@@ -79,8 +79,8 @@ func (e internal) Outcome(ctx context.Context, stored journal.Run) (*Result, err
 }
 
 // fold reads a whole run, without its prompts.
-func (e *Engine) fold(ctx context.Context, stored journal.Run) (*view, error) {
-	v, err := e.emptyView(ctx, stored)
+func (e *Engine) fold(ctx context.Context, stored journal.Run) (*foldedRun, error) {
+	v, err := e.unfoldedRun(ctx, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +88,8 @@ func (e *Engine) fold(ctx context.Context, stored journal.Run) (*view, error) {
 	return v, v.foldTo(ctx, stored, nil)
 }
 
-// Result is the run as of the view's last record.
-func (v *view) Result() *Result {
+// Result is the run as of the last record that has been folded.
+func (v *foldedRun) Result() *Result {
 	s, summary := v.state, summarize(v.stored)
 	r := &Result{
 		Run: v.id(), Status: summary.Status, Answer: s.Answer, Error: summary.Cause, Cause: summary.Cause, Stop: summary.Stop,
@@ -117,7 +117,7 @@ func (v *view) Result() *Result {
 }
 
 // summary is what the store's lists say of the run.
-func (v *view) summary() journal.Summary {
+func (v *foldedRun) summary() journal.Summary {
 	s, counts := v.state, v.state.Board.Counts()
 	summary := journal.Summary{Status: string(s.Status), Usage: s.Usage, Tasks: counts.Total, OpenTasks: counts.Open, Questions: s.Questions()}
 	if len(s.ToUndo()) > 0 { // it is not over yet, and after a crash it must be resumed

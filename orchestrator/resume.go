@@ -58,7 +58,7 @@ func (e *Engine) resume(ctx context.Context, id string, options ResumeOptions, a
 	}
 	release, err := r.joinBatch(ctx)
 	defer release()
-	if err = cmp.Or(err, checkPurse(r.Purse, r.team.Agent)); err == nil {
+	if err = cmp.Or(err, checkPurse(r.Purse, r.agent.Agent)); err == nil {
 		err = r.reopen(ctx, options.Limits, ask)
 	}
 	if err == nil {
@@ -100,7 +100,7 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 	}
 	v := e.takeCached(lease.Run)
 	if v == nil {
-		v, err = e.emptyView(ctx, lease.Run)
+		v, err = e.unfoldedRun(ctx, lease.Run)
 	}
 	if err == nil {
 		err = v.foldTo(ctx, lease.Run, nil)
@@ -118,9 +118,9 @@ func (e *Engine) claim(ctx context.Context, id string, attendance Attendance) (*
 }
 
 // takeCached removes a run's state from the cache and returns it, unless the run has since been given another agent, or pruned and made anew.
-func (e *Engine) takeCached(stored journal.Run) *view {
-	v, _ := e.released.Peek(stored.ID)
-	if removed := e.released.Remove(stored.ID); !removed || v == nil {
+func (e *Engine) takeCached(stored journal.Run) *foldedRun {
+	v, _ := e.stateCache.Peek(stored.ID)
+	if removed := e.stateCache.Remove(stored.ID); !removed || v == nil {
 		return nil
 	}
 	if was := v.stored; was.Agent != stored.Agent || was.N != stored.N || was.Created.UnixMilli() != stored.Created.UnixMilli() {
@@ -143,7 +143,7 @@ func (r *run) pauseIfOrphaned() error {
 
 // reopen sets a claimed run going.
 func (r *run) reopen(ctx context.Context, limits map[string]string, ask *Edit) error {
-	if err := errors.Join(r.team.ready(), r.checkLimits(limits)); err != nil {
+	if err := errors.Join(r.agent.ready(), r.checkLimits(limits)); err != nil {
 		return refused(err)
 	}
 	if err := r.loadReuse(ctx); err != nil {
@@ -187,7 +187,7 @@ func (r *run) checkLimits(limits map[string]string) error {
 	}
 	changed, err := r.state.Limits.With(limits)
 	if err == nil && changed.Cost > 0 {
-		return config.CheckPrices(r.team.Agent, "a cost budget")
+		return config.CheckPrices(r.agent.Agent, "a cost budget")
 	}
 	return err
 }

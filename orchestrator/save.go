@@ -21,7 +21,7 @@ func (r *run) step(in record.Input) (said string, err error) {
 		r.retract()
 		return rec.Said, err
 	}
-	r.conclude()
+	r.endRecord()
 	r.reviews.add(rec)
 	encoded, err := rec.Encode(r.spare)
 	r.unsavable = cmp.Or(r.unsavable, err)
@@ -121,11 +121,11 @@ func (r *run) tellSaved() {
 	r.OnSave(Saved{Summary: summarize(r.stored), After: r.seq - len(r.records), Events: r.events, Waiting: r.questions()})
 }
 
-// release keeps the folded state of a run that has been given up, in case it is wanted again.
-func (r *run) release() {
+// cacheState keeps the folded state of a run that has been given up, in case it is wanted again.
+func (r *run) cacheState() {
 	r.listen(false)
 	if r.stored.Batch == "" || !r.state.Status.Over() {
-		r.engine.released.Add(r.id(), r.view)
+		r.engine.stateCache.Add(r.id(), r.foldedRun)
 	}
 }
 
@@ -136,7 +136,7 @@ func (r *run) abandon(cause error) (*Result, error) {
 	err := fmt.Errorf("run %s could not be saved: %w", r.id(), cause)
 	result, readErr := r.engine.Show(context.Background(), r.id())
 	if readErr != nil {
-		result = &Result{Run: r.id(), Agent: r.team.Agent.Name, Status: Paused}
+		result = &Result{Run: r.id(), Agent: r.agent.Agent.Name, Status: Paused}
 	}
 	result.Halt, result.Cause, result.Error = err, err.Error(), r.engine.howToResume(r.id(), err.Error())
 	result.Stop = &Stop{Kind: runtype.StopStore, Detail: result.Cause, Group: "it could not be saved"}

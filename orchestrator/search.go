@@ -71,7 +71,7 @@ func (e *Engine) wordsOfAll(ctx context.Context, runs []journal.Run) (read []jou
 	return read, all
 }
 
-func (v *view) words() words.Set {
+func (v *foldedRun) words() words.Set {
 	r, set := v.Result(), words.Set{}
 	set.Add(v.purpose())
 	set.Add(r.Answer)

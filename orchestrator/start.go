@@ -81,16 +81,16 @@ type Attendance struct {
 // How the run went is in the Result, and is no error. An error without a Result means that there is
 // no run; with one, that the store failed under it, and that it can be resumed.
 func (e *Engine) Run(ctx context.Context, agent *config.Agent, options RunOptions) (*Result, error) {
-	return e.internal().RunRow(ctx, agent, options, journal.RowPlace{}, runtype.RowTerms{})
+	return e.internal().RunRow(ctx, agent, options, journal.RowOptions{}, runtype.RowTerms{})
 }
 
 // Create stores a new run without starting it, and returns its id for Resume, Ask or Edit.
 func (e *Engine) Create(ctx context.Context, agent *config.Agent, options RunOptions) (string, error) {
-	return e.internal().CreateQueued(ctx, agent, options, journal.RowPlace{}, journal.Ticket{})
+	return e.internal().CreateQueued(ctx, agent, options, journal.RowOptions{}, journal.Ticket{})
 }
 
 // RunRow is Run for a row of a batch, whose run takes the place of any earlier one of that row.
-func (e internal) RunRow(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, terms runtype.RowTerms) (*Result, error) {
+func (e internal) RunRow(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowOptions, terms runtype.RowTerms) (*Result, error) {
 	options.terms = terms
 	r, err := e.create(ctx, agent, options, row, nil)
 	if err != nil {
@@ -100,12 +100,12 @@ func (e internal) RunRow(ctx context.Context, agent *config.Agent, options RunOp
 }
 
 // CreateQueued is Create for a run that may be a row, and that its ticket hands to a queue.
-func (e internal) CreateQueued(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, ticket journal.Ticket) (string, error) {
+func (e internal) CreateQueued(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowOptions, ticket journal.Ticket) (string, error) {
 	r, err := e.create(ctx, agent, options, row, &ticket)
 	if err != nil {
 		return "", err
 	}
-	r.release()
+	r.cacheState()
 	return r.id(), nil
 }
 
@@ -119,12 +119,12 @@ func newID() string {
 }
 
 // create stores a run. With a ticket, even an empty one, the run is held for someone else to start.
-func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowPlace, ticket *journal.Ticket) (*run, error) {
+func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOptions, row journal.RowOptions, ticket *journal.Ticket) (*run, error) {
 	held := ticket != nil
 	if id := options.ID; id != "" && (!validID().MatchString(id) || len(id) > 128 || id == Last) {
 		return nil, refused(fmt.Errorf("%q cannot be a run's id: use up to 128 letters, digits, dots, dashes and underscores, and not %q", id, Last))
 	}
-	t, err := e.teamOfRow(agent, row)
+	t, err := e.prepareForRow(agent, row)
 	if err == nil && !held {
 		err = t.ready()
 	}
@@ -157,13 +157,13 @@ func (e *Engine) create(ctx context.Context, agent *config.Agent, options RunOpt
 			return nil, err
 		}
 		start.Reuse = earlier.ID
-		if was, err := e.storedTeam(ctx, earlier.Agent); err == nil && row.Batch == "" { // a batch checks once for all
+		if was, err := e.loadAgent(ctx, earlier.Agent); err == nil && row.Batch == "" { // a batch checks once for all
 			if err := config.CheckAddresses(t.Agent, was.Agent); err != nil {
 				return nil, refused(err)
 			}
 		}
 	}
-	r := e.newRun(newView(e, t), options.Attendance)
+	r := e.newRun(newFoldedRun(e, t), options.Attendance)
 	r.onDone = row.OnDone
 	started := record.Input{Kind: record.Started, Start: &start, BatchAPI: r.terms.BatchAPI}
 	if t.HasFileTools {
@@ -219,7 +219,7 @@ func (e *Engine) reserveID(id string) (release func()) {
 
 // hasOtherInputs keeps a caller who resumes on ErrExists from getting the answer to another request.
 func (e *Engine) hasOtherInputs(ctx context.Context, start record.Start) (differ bool) {
-	_, _ = e.read(ctx, start.Run, func(_ *view, first record.Record) error { // an unreadable run is still there
+	_, _ = e.read(ctx, start.Run, func(_ *foldedRun, first record.Record) error { // an unreadable run is still there
 		differ = first.Start != nil && !maps.Equal(first.Start.Inputs, start.Inputs)
 		return errStop
 	})
@@ -227,7 +227,7 @@ func (e *Engine) hasOtherInputs(ctx context.Context, start record.Start) (differ
 }
 
 // admit gives a new run its inputs as they are stored, if they are all that it needs.
-func (t *team) admit(start *record.Start, inputs map[string]string) error {
+func (t *preparedAgent) admit(start *record.Start, inputs map[string]string) error {
 	start.Inputs = make(map[string]string, len(inputs))
 	given := make(map[string]string, len(inputs))
 	for name, value := range inputs {

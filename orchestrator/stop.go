@@ -31,7 +31,7 @@ type modelError struct {
 func (e modelError) Unwrap() error { return e.error }
 
 func (r *run) stopFor(halt error) *Stop {
-	stop := &Stop{Kind: runtype.StopSetup, Detail: r.team.redact(halt.Error())}
+	stop := &Stop{Kind: runtype.StopSetup, Detail: r.agent.redact(halt.Error())}
 	stop.Group = record.Gist(stop.Detail)
 	if fault, ok := errors.AsType[*presets.Error](halt); ok {
 		stop.Fault = fault.Fault

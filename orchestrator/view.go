@@ -12,10 +12,10 @@ import (
 	"github.com/baton/baton/internal/support/pause"
 )
 
-// view is a run folded up to some record, by its owner or by anyone who reads it.
-type view struct {
+// foldedRun is a run folded up to some record, by its owner or by anyone who reads it.
+type foldedRun struct {
 	engine *Engine
-	team   *team
+	agent  *preparedAgent
 	state  *rules.State
 	stored journal.Run
 	seq    int // of the last record in state
@@ -25,20 +25,22 @@ type view struct {
 	reviews reviewLog
 }
 
-func newView(e *Engine, t *team) *view { return &view{engine: e, team: t, state: rules.New(t.Program)} }
+func newFoldedRun(e *Engine, t *preparedAgent) *foldedRun {
+	return &foldedRun{engine: e, agent: t, state: rules.New(t.Program)}
+}
 
-func (v *view) id() string { return v.state.Start.Run }
+func (v *foldedRun) id() string { return v.state.Start.Run }
 
-func (e *Engine) emptyView(ctx context.Context, stored journal.Run) (*view, error) {
+func (e *Engine) unfoldedRun(ctx context.Context, stored journal.Run) (*foldedRun, error) {
 	if stored.Format > record.Format {
 		return nil, fmt.Errorf("run %s was written by a newer baton (format %d; this one reads up to %d); upgrade baton",
 			stored.ID, stored.Format, record.Format)
 	}
-	t, err := e.storedTeam(ctx, stored.Agent)
+	t, err := e.loadAgent(ctx, stored.Agent)
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", stored.ID, err)
 	}
-	return newView(e, t), nil
+	return newFoldedRun(e, t), nil
 }
 
 // find looks a run up by its id, or as Last.
@@ -57,13 +59,13 @@ func (e *Engine) find(ctx context.Context, id string) (journal.Run, error) {
 	return stored, err
 }
 
-// open finds a run, and returns a view that stands before its first record.
-func (e *Engine) open(ctx context.Context, id string) (*view, journal.Run, error) {
+// open finds a run, and returns it as it stands before its first record.
+func (e *Engine) open(ctx context.Context, id string) (*foldedRun, journal.Run, error) {
 	stored, err := e.find(ctx, id)
 	if err != nil {
 		return nil, stored, err
 	}
-	v, err := e.emptyView(ctx, stored)
+	v, err := e.unfoldedRun(ctx, stored)
 	return v, stored, err
 }
 
@@ -71,7 +73,7 @@ func (e *Engine) open(ctx context.Context, id string) (*view, journal.Run, error
 var errStop = errors.New("stop")
 
 // foldTo brings the state up to a run's row. If before is set, it is shown each record first.
-func (v *view) foldTo(ctx context.Context, stored journal.Run, before func(record.Record) error) error {
+func (v *foldedRun) foldTo(ctx context.Context, stored journal.Run, before func(record.Record) error) error {
 	damaged := func(cause error) error {
 		return fmt.Errorf("run %s is damaged at record %d, and was left as it is: %w", stored.ID, v.seq+1, cause)
 	}
@@ -92,7 +94,7 @@ func (v *view) foldTo(ctx context.Context, stored journal.Run, before func(recor
 		if err := v.state.Replay(rec); err != nil {
 			return damaged(err)
 		}
-		v.conclude()
+		v.endRecord()
 		v.reviews.add(rec)
 	}
 	if v.seq != stored.Seq {
@@ -104,7 +106,7 @@ func (v *view) foldTo(ctx context.Context, stored journal.Run, before func(recor
 
 // View follows a run that any process may own. It is for one goroutine at a time.
 type View struct {
-	view *view
+	view *foldedRun
 	run  string
 }
 

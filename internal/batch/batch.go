@@ -94,7 +94,7 @@ type Options struct {
 type Batch struct {
 	options Options
 	agent   *config.Agent
-	view    view
+	visible visibleInputs
 	source  *rows.Source
 	origin  string // the file that holds the rows
 	summary rows.Summary
@@ -122,7 +122,7 @@ func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch,
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{options: options, agent: resolved, view: viewOf(resolved)}
+	b := &Batch{options: options, agent: resolved, visible: visibleInputsOf(resolved)}
 	if err := errors.Join(b.checkOptions(), b.checkWorkspace(), b.open()); err != nil {
 		return nil, err
 	}
@@ -230,10 +230,10 @@ func (b *Batch) checkWorkspace() error {
 func (b *Batch) open() (err error) {
 	reading := rows.Options{
 		Sheet: b.options.Sheet, Encoding: b.options.Encoding,
-		Need: b.agent.MissingInputs(nil), Uses: b.view.keys, Sees: b.view.sees,
+		Need: b.agent.MissingInputs(nil), Uses: b.visible.keys, Sees: b.visible.sees,
 	}
 	if part := b.options.Part; part != nil {
-		reading.Sees = b.view.with(view{keys: part.Reads}).sees
+		reading.Sees = b.visible.with(visibleInputs{keys: part.Reads}).sees
 	}
 	if len(b.agent.Files) > 0 {
 		reading.IsPath = b.agent.IsPath

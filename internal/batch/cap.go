@@ -22,8 +22,8 @@ func maxCostOption() string { return option.Text("--max-cost") }
 func (b *Batch) CheckPrices() error { return config.CheckPrices(b.agent, maxCostOption()) }
 
 // settleCap works out the cap from the options, or leaves the one that stands.
-func (j *job) settleCap(ctx context.Context, spent float64) error {
-	o, limit := j.options, &j.ledger.notes.MaxCost
+func (j *invocation) settleCap(ctx context.Context, spent float64) error {
+	o, limit := j.options, &j.claimed.notes.MaxCost
 	j.dropShare()
 	switch {
 	case o.LiftCap:
@@ -38,7 +38,7 @@ func (j *job) settleCap(ctx context.Context, spent float64) error {
 			return fmt.Errorf("the batch's earlier %w, or lift the cap with %s none", err, j.ownCapOption())
 		}
 		used := money.Amount(spent) + " of it is used"
-		if outstanding, _ := j.store.Outstanding(ctx, j.ledger.stored.ID); outstanding.Reserved > 0 { // fillPurse reports a failure
+		if outstanding, _ := j.store.Outstanding(ctx, j.claimed.stored.ID); outstanding.Reserved > 0 { // fillPurse reports a failure
 			used += ", with " + money.Amount(outstanding.Reserved) + " set aside for submitted calls"
 		}
 		o.OnNote(fmt.Sprintf("The batch's cap of %s stands, and %s. %s changes it.", money.Amount(*limit), used, j.ownCapOption()))
@@ -48,7 +48,7 @@ func (j *job) settleCap(ctx context.Context, spent float64) error {
 }
 
 // ownCapOption is what changes the cap that stands on this batch alone.
-func (j *job) ownCapOption() string {
+func (j *invocation) ownCapOption() string {
 	if j.options.Part != nil {
 		return option.Text("baton batch --max-cost")
 	}
@@ -56,14 +56,14 @@ func (j *job) ownCapOption() string {
 }
 
 // fillPurse counts the calls that are with a Batch API as spent, since they will not settle for hours.
-func (j *job) fillPurse(ctx context.Context, spent float64) error {
-	limit, id := j.ledger.notes.MaxCost, j.ledger.stored.ID
+func (j *invocation) fillPurse(ctx context.Context, spent float64) error {
+	limit, id := j.claimed.notes.MaxCost, j.claimed.stored.ID
 	if limit == 0 {
 		return nil
 	}
 	outstanding, err := j.store.Outstanding(ctx, id)
 	flag := j.ownCapOption()
-	if j.ledger.notes.OwnCap != nil {
+	if j.claimed.notes.OwnCap != nil {
 		limit, spent, flag = j.sharedCap.limit, spent+j.sharedCap.elsewhere, maxCostOption()
 	}
 	j.purse = purse.OfBatch{Purse: purse.New(limit, spent+outstanding.Reserved, flag), Batch: id}
@@ -72,8 +72,8 @@ func (j *job) fillPurse(ctx context.Context, spent float64) error {
 
 // recount adds what the store's sums lack: the calls of rows whose process died, and those that were
 // made before their model had a price.
-func (j *job) recount(ctx context.Context) error {
-	filter, notes := journal.Filter{Batch: j.ledger.stored.ID, Statuses: []string{journal.Running}}, &j.ledger.notes
+func (j *invocation) recount(ctx context.Context) error {
+	filter, notes := journal.Filter{Batch: j.claimed.stored.ID, Statuses: []string{journal.Running}}, &j.claimed.notes
 	var priced []string
 	for _, name := range config.ModelsInUse(j.agent) {
 		if model := j.agent.Models[name]; model.Price != nil {
@@ -88,7 +88,7 @@ func (j *job) recount(ctx context.Context) error {
 	err := j.eachRun(ctx, filter, func(stored journal.Run) error {
 		return engineapi.Of(j.engine).Recount(ctx, stored, j.agent)
 	}, func(stored journal.Run) { whole = whole && !stored.Live })
-	outstanding, other := j.store.Outstanding(ctx, j.ledger.stored.ID)
+	outstanding, other := j.store.Outstanding(ctx, j.claimed.stored.ID)
 	j.unpricedLines = len(priced) > 0 && notes.Priced != prices && outstanding.Lines > 0
 	if err = cmp.Or(err, other); err == nil && (whole && !j.unpricedLines || len(priced) == 0) {
 		notes.Priced = prices

@@ -149,7 +149,7 @@ func (c *collector) follow(ctx context.Context, w *watch) (ended bool, err error
 	}
 	busy := false
 	if err == nil {
-		busy, err = c.conclude(ctx, l, w, status)
+		busy, err = c.deliverSubmission(ctx, l, w, status)
 	}
 	_, short := errors.AsType[shortResultsError](err)
 	if fault := presets.FaultOf(err); (fault == presets.Setup || short) && w.Withdrawn == journal.ByUser {

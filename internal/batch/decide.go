@@ -44,13 +44,13 @@ func (e *ChangedError) Error() string {
 }
 
 // settleRedo works out which finished rows run again, and saves that ahead of the first call.
-func (j *job) settleRedo(ctx context.Context) (err error) {
-	o, notes := j.options, &j.ledger.notes
+func (j *invocation) settleRedo(ctx context.Context) (err error) {
+	o, notes := j.options, &j.claimed.notes
 	j.redo = redo{
 		Policy: o.Policy, RetryFailed: o.RetryFailed, Rows: cmp.Or(o.First, math.MaxInt32), Fingerprint: j.fingerprint,
 		Source: filepath.Base(j.origin) + "\n" + o.Sheet,
 	}
-	if j.redo.Newest, err = j.ledger.newest(ctx); err != nil {
+	if j.redo.Newest, err = j.claimed.newest(ctx); err != nil {
 		return err
 	}
 	if j.redoUpTo != nil {
@@ -74,7 +74,7 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 		if err := j.reinstate(ctx); err != nil {
 			return err
 		}
-		if j.storedRows, _, err = j.ledger.totals(ctx); err != nil {
+		if j.storedRows, _, err = j.claimed.totals(ctx); err != nil {
 			return err
 		}
 		if err := j.refuseChanged(ctx); err != nil {
@@ -85,10 +85,10 @@ func (j *job) settleRedo(ctx context.Context) (err error) {
 	if j.redo.any() {
 		notes.Redo = &j.redo
 	}
-	return j.ledger.save()
+	return j.claimed.save()
 }
 
-func (j *job) refuseChanged(ctx context.Context) error {
+func (j *invocation) refuseChanged(ctx context.Context) error {
 	if j.redo.Policy != "" || j.redo.RetryFailed {
 		return nil
 	}
@@ -127,37 +127,37 @@ func (r *row) status() orchestrator.Status {
 type action int
 
 const (
-	leave  action = iota // as it is
-	start                // from nothing
-	rerun                // with the unchanged replies of its stored run
-	finish               // its stored run
+	actionKeep   action = iota // as it is
+	actionStart                // from nothing
+	actionRerun                // with the unchanged replies of its stored run
+	actionResume               // its stored run
 )
 
-func (j *job) actionFor(r *row) action {
+func (j *invocation) actionFor(r *row) action {
 	switch {
 	case r.position > j.wanted():
-		return leave
+		return actionKeep
 	case r.stored == nil:
-		return start
+		return actionStart
 	}
 	over := r.status().Over()
 	earlier := r.stored.N <= j.redo.Newest || j.redoUpTo != nil && r.stored.Fingerprint != j.fingerprint
 	redone := r.position <= j.redo.Rows && earlier && !r.stored.Live && !r.fresh
 	switch {
-	case redone && (j.redo.Policy == Fresh || j.redo.RetryFailed && over && r.status() != orchestrator.Done && !r.stands):
-		return start
+	case redone && (j.redo.Policy == Fresh || j.redo.RetryFailed && over && r.status() != orchestrator.Done && !r.failureIsResult):
+		return actionStart
 	case redone && j.redo.Policy == Rerun && r.stored.Fingerprint != j.fingerprint:
-		return rerun
+		return actionRerun
 	case over, r.stored.Questions > 0 && j.part().LeavesQuestions:
-		return leave
+		return actionKeep
 	}
-	return finish
+	return actionResume
 }
 
-// attempt gives a row what it needs. pinned reports a run that went on under an earlier agent.
-func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Attendance) (result *orchestrator.Result, pinned bool, err error) {
+// startOrResume gives a row what it needs. pinned reports a run that went on under an earlier agent.
+func (j *invocation) startOrResume(ctx context.Context, r *row, attendance orchestrator.Attendance) (result *orchestrator.Result, pinned bool, err error) {
 	action, terms := j.actionFor(r), runtype.RowTerms{BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected}
-	if action == finish {
+	if action == actionResume {
 		agent, err := j.compareAgent(ctx, r.stored)
 		if err != nil {
 			return nil, false, err
@@ -189,7 +189,7 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 	options := orchestrator.RunOptions{
 		Inputs: overlay(j.options.Inputs, r.inputs()), Files: j.source.Files(r.Row), ResultOf: r.ResultOf, Attendance: attendance,
 	}
-	if action != start {
+	if action != actionStart {
 		if waits, err := j.store.HasLines(ctx, r.stored.ID); waits || err != nil {
 			return nil, false, err // a later wave can reuse the replies that are on their way
 		}
@@ -197,25 +197,25 @@ func (j *job) attempt(ctx context.Context, r *row, attendance orchestrator.Atten
 	if options.Reuse, err = j.runToReuse(ctx, r, action); err != nil {
 		return nil, false, err
 	}
-	result, err = j.runner.RunRow(ctx, j.agent, options, journal.RowPlace{
-		Batch: j.ledger.stored.ID, Key: r.key, Position: r.position, Copies: 1 + j.repeats[r.key], Fingerprint: j.fingerprint, OnDone: r.onDone,
+	result, err = j.runner.RunRow(ctx, j.agent, options, journal.RowOptions{
+		Batch: j.claimed.stored.ID, Key: r.key, Position: r.position, Copies: 1 + j.repeats[r.key], Fingerprint: j.fingerprint, OnDone: r.onDone,
 	}, terms)
 	return result, false, err
 }
 
 // keepsSubmitted reports a run whose replies from a Batch API the user has asked to keep.
-func (j *job) keepsSubmitted(h record.History) bool {
+func (j *invocation) keepsSubmitted(h record.History) bool {
 	keeps := j.redo.Policy == Keep || j.redo.Policy == "" && j.redo.RetryFailed
 	return keeps && slices.ContainsFunc(h.Records, func(rec record.Record) bool { return rec.Kind == record.Submitted })
 }
 
-// comparison is how a stored agent differs from the job's.
+// comparison is how a stored agent differs from the invocation's.
 type comparison struct {
 	same, callsAlike bool
 	changedLimits    map[string]string
 }
 
-func (j *job) compareAgent(ctx context.Context, run *journal.Run) (comparison, error) {
+func (j *invocation) compareAgent(ctx context.Context, run *journal.Run) (comparison, error) {
 	if known, ok := j.agents.Load(run.Agent); ok {
 		return known.(comparison), nil
 	}

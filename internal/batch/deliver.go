@@ -24,9 +24,9 @@ type shortResultsError struct{ error }
 
 func (e shortResultsError) Unwrap() error { return e.error }
 
-// conclude gives every line of an ended submission its outcome. busy reports lines that must wait,
+// deliverSubmission gives every line of an ended submission its outcome. busy reports lines that must wait,
 // since another process has their runs.
-func (c *collector) conclude(ctx context.Context, l *lane, w *watch, status batchapi.Status) (busy bool, err error) {
+func (c *collector) deliverSubmission(ctx context.Context, l *lane, w *watch, status batchapi.Status) (busy bool, err error) {
 	var chunk, rejected []batchapi.Result
 	var size int
 	answered := map[int64]bool{}

@@ -114,7 +114,7 @@ func (b *Batch) meanRow(of rowSizes, host attach.Host) map[string]string {
 
 func (b *Batch) sizeRows(ctx context.Context, first int) (sum rowSizes, err error) {
 	sum.agent = b.agent
-	for c := range b.chunks(b.view) {
+	for c := range b.chunks(b.visible) {
 		for i := range c.rows {
 			if r := &c.rows[i]; r.position <= first && !r.repeats {
 				sum.add(r)

@@ -35,7 +35,7 @@ func NewExport(options Options, inputs, added []string, rows int) (e *Export, er
 
 // Open starts a draft, unless Out holds something other than what was written there before.
 func (e *Export) Open(ctx context.Context, written Outputs) (err error) {
-	if e.replaces, err = checkReplaceable(e.options.Out, e.options.Overwrite, []*ledger{{notes: notes{Outputs: written}}}, "no evaluation of this agent wrote the file"); err != nil {
+	if e.replaces, err = checkReplaceable(e.options.Out, e.options.Overwrite, []*storedBatch{{notes: notes{Outputs: written}}}, "no evaluation of this agent wrote the file"); err != nil {
 		return err
 	}
 	if e.out, err = openOutput(ctx, e.options.Out, nil); err != nil {

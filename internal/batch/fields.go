@@ -14,7 +14,7 @@ import (
 // freely. What it makes is part of a row's key, which is a stored format.
 
 // fieldsOf lists the paths within a column that the agent sees, or nil if it sees the whole cell.
-func (v view) fieldsOf(column string) (paths [][]string) {
+func (v visibleInputs) fieldsOf(column string) (paths [][]string) {
 	column = placeholder.InputKey(column)
 	for _, key := range v.keys {
 		if v.all || key == column {
@@ -38,7 +38,7 @@ func seenOf(cell string, paths [][]string) string {
 	return string(seen)
 }
 
-// appendField takes a field in every letter case, since a view's keys have lost theirs.
+// appendField takes a field in every letter case, since the keys of visibleInputs have lost theirs.
 func appendField(seen []byte, value gjson.Result, path []string) []byte {
 	if len(path) == 0 || value.Type != gjson.JSON {
 		return append(binary.AppendUvarint(seen, uint64(len(value.Raw))), value.Raw...)

@@ -65,14 +65,14 @@ func (s *Sheet) byRuns(ctx context.Context, filter orchestrator.Filter, after in
 // inOrder checks each run's summary too, since only that knows whether its process has died.
 func (s *Sheet) inOrder(ctx context.Context, filter orchestrator.Filter, stored journal.Filter, after int) finder {
 	return func(yield func(found, error) bool) {
-		for last := (journal.Spot{Position: after, N: math.MaxInt64}); ; {
+		for last := (journal.RowPosition{Position: after, N: math.MaxInt64}); ; {
 			runs, err := engineapi.Of(s.engine).Store().RunsInOrder(ctx, stored, last, chunkRows)
 			if err != nil {
 				yield(found{}, err)
 				return
 			}
 			for i, run := range runs {
-				last = journal.Spot{Position: run.Position, N: run.N}
+				last = journal.RowPosition{Position: run.Position, N: run.N}
 				if engineapi.Of(s.engine).Admits(filter, run) && !yield(found{position: run.Position, run: &runs[i]}, nil) {
 					return
 				}

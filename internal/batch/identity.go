@@ -26,9 +26,9 @@ import (
 
 // This file says which stored batch an agent's is, and what makes two variants of the agent the same.
 
-// homeOf names a batch after its agent file. Beside its store, that is by their relative places, so
+// defaultIDOf names a batch after its agent file. Beside its store, that is by their relative places, so
 // that moving or renaming the project's folder does not make every row new.
-func homeOf(agent *config.Agent, store string) string {
+func defaultIDOf(agent *config.Agent, store string) string {
 	name := cmp.Or(outfile.RealPath(agent.File), agent.Name)
 	if project := filepath.Dir(outfile.RealPath(store)); agent.File != "" && store != "" {
 		if filepath.Base(project) == filepath.Dir(orchestrator.DefaultDB) {
@@ -42,12 +42,12 @@ func homeOf(agent *config.Agent, store string) string {
 	return hex.EncodeToString(digest[:6])
 }
 
-// partMark stands between an agent's home and the name of a Part.
+// partMark stands between an agent's default id and the name of a Part.
 const partMark = "-"
 
-// home is the id that a new batch would get.
-func (j *job) home(ctx context.Context, all []*ledger) (string, error) {
-	own, part := homeOf(j.agent, j.engine.Path()), j.part()
+// defaultID is the id that a new batch would get.
+func (j *invocation) defaultID(ctx context.Context, all []*storedBatch) (string, error) {
+	own, part := defaultIDOf(j.agent, j.engine.Path()), j.part()
 	if part.Shared {
 		return own + j.sharedMark(), nil
 	}
@@ -72,7 +72,7 @@ func (j *job) home(ctx context.Context, all []*ledger) (string, error) {
 }
 
 // sharedMark ends the id of a Shared batch, whichever agent file began it.
-func (j *job) sharedMark() string { return partMark + program.Digest(j.fingerprint)[:12] }
+func (j *invocation) sharedMark() string { return partMark + program.Digest(j.fingerprint)[:12] }
 
 // modelsOf names the models of an agent and of its children.
 func modelsOf(agent *config.Agent) []string {
@@ -84,7 +84,7 @@ func modelsOf(agent *config.Agent) []string {
 }
 
 // newestAgent is nil for a batch without runs.
-func (j *job) newestAgent(ctx context.Context, batch string) (*config.Agent, error) {
+func (j *invocation) newestAgent(ctx context.Context, batch string) (*config.Agent, error) {
 	newest, err := j.store.Runs(ctx, journal.Filter{Batch: batch}, 1)
 	if err != nil || len(newest) == 0 {
 		return nil, err
@@ -92,38 +92,38 @@ func (j *job) newestAgent(ctx context.Context, batch string) (*config.Agent, err
 	return j.engine.Agent(ctx, newest[0].ID)
 }
 
-func batchAt(all []*ledger, home string) *ledger {
-	if at := slices.IndexFunc(all, func(l *ledger) bool { return l.isAt(home) }); at >= 0 {
+func batchAt(all []*storedBatch, defaultID string) *storedBatch {
+	if at := slices.IndexFunc(all, func(l *storedBatch) bool { return l.isAt(defaultID) }); at >= 0 {
 		return all[at]
 	}
 	return nil
 }
 
 // storedBatches reads every batch of the store, without claiming any.
-func storedBatches(ctx context.Context, store *journal.Store) ([]*ledger, error) {
+func storedBatches(ctx context.Context, store *journal.Store) ([]*storedBatch, error) {
 	batches, err := store.Batches(ctx, math.MaxInt32)
-	all := make([]*ledger, len(batches))
+	all := make([]*storedBatch, len(batches))
 	for i, stored := range batches {
-		all[i] = &ledger{store: store, stored: stored}
+		all[i] = &storedBatch{store: store, stored: stored}
 		_ = all[i].readNotes() // whoever claims a damaged one is told
 	}
 	return all, err
 }
 
-func (l *ledger) isAt(home string) bool {
-	return l.stored.ID == home || slices.Contains(l.notes.Homes, home)
+func (l *storedBatch) isAt(defaultID string) bool {
+	return l.stored.ID == defaultID || slices.Contains(l.notes.Aliases, defaultID)
 }
 
-// findBatch returns the id of the agent's batch: the one at its home, or else one whose agent did the
+// findBatch returns the id of the agent's batch: the one with its default id, or else one whose agent did the
 // same work from a file that has gone from its folder.
-func (j *job) findBatch(ctx context.Context, all []*ledger, home string) (string, error) {
-	if l := batchAt(all, home); l != nil {
+func (j *invocation) findBatch(ctx context.Context, all []*storedBatch, defaultID string) (string, error) {
+	if l := batchAt(all, defaultID); l != nil {
 		return l.stored.ID, nil
 	} else if j.part().Shared {
-		if at := slices.IndexFunc(all, func(l *ledger) bool { return strings.HasSuffix(l.stored.ID, j.sharedMark()) && !l.stored.Live }); at >= 0 {
+		if at := slices.IndexFunc(all, func(l *storedBatch) bool { return strings.HasSuffix(l.stored.ID, j.sharedMark()) && !l.stored.Live }); at >= 0 {
 			return all[at].stored.ID, nil
 		}
-		return home, nil
+		return defaultID, nil
 	}
 	for _, l := range all {
 		newest, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID}, 1)
@@ -144,7 +144,7 @@ func (j *job) findBatch(ctx context.Context, all []*ledger, home string) (string
 			continue
 		}
 		was := cmp.Or(l.notes.File, agent.File)
-		if was == j.agent.File && (strings.Contains(l.stored.ID, partMark) || strings.Contains(home, partMark)) {
+		if was == j.agent.File && (strings.Contains(l.stored.ID, partMark) || strings.Contains(defaultID, partMark)) {
 			continue // one of the two is an evaluation's, on another model
 		} else if _, err := os.Stat(filepath.Dir(was)); err != nil {
 			continue // in a shared store, it is another machine's
@@ -154,15 +154,15 @@ func (j *job) findBatch(ctx context.Context, all []*ledger, home string) (string
 		}
 		j.options.OnNote(fmt.Sprintf("This is a new batch. The rows and the cap of the same agent under %s stay with that file.", was))
 	}
-	return home, nil
+	return defaultID, nil
 }
 
-// identify gives the job its fingerprint, which covers the contents of the agent's scripts too.
-func (j *job) identify() (err error) {
-	if j.bare, err = engineapi.Of(j.engine).Fingerprint(j.agent); err != nil {
+// identify gives the invocation its fingerprint, which covers the contents of the agent's scripts too.
+func (j *invocation) identify() (err error) {
+	if j.fingerprintWithoutScripts, err = engineapi.Of(j.engine).Fingerprint(j.agent); err != nil {
 		return err
 	}
-	j.fingerprint = j.bare
+	j.fingerprint = j.fingerprintWithoutScripts
 	for _, script := range config.Scripts(j.agent) {
 		digest, err := digestFile(script)
 		if err != nil {
@@ -174,11 +174,11 @@ func (j *job) identify() (err error) {
 }
 
 // fingerprintOfStored takes an earlier agent's scripts to be today's, as their contents are not stored.
-func (j *job) fingerprintOfStored(agent *config.Agent) (string, error) {
+func (j *invocation) fingerprintOfStored(agent *config.Agent) (string, error) {
 	compiled, err := program.Compile(agent)
 	if err != nil {
 		return "", err
-	} else if bare := compiled.Fingerprint(); bare != j.bare {
+	} else if bare := compiled.Fingerprint(); bare != j.fingerprintWithoutScripts {
 		return bare, nil
 	}
 	return j.fingerprint, nil
@@ -200,7 +200,7 @@ func digestOf(content io.Reader) (string, error) {
 }
 
 // reinstate brings back the runs that this variant of the agent made before another took their place.
-func (j *job) reinstate(ctx context.Context) error {
+func (j *invocation) reinstate(ctx context.Context) error {
 	statuses := []string{string(orchestrator.Done)}
 	switch j.options.Policy {
 	case Keep, Fresh:
@@ -211,15 +211,15 @@ func (j *job) reinstate(ctx context.Context) error {
 	if j.readsReplaced() {
 		statuses = []string{string(orchestrator.Paused)}
 	}
-	if err := j.store.Reinstate(ctx, j.ledger.stored.ID, j.fingerprint, statuses...); err != nil {
+	if err := j.store.Reinstate(ctx, j.claimed.stored.ID, j.fingerprint, statuses...); err != nil {
 		return err
 	}
 	return j.rekey(ctx) // the runs that left may have been the last to see a column
 }
 
 // checkAddresses keeps a forgotten flag or variable from sending the other rows to a model's maker.
-func (j *job) checkAddresses(ctx context.Context) error {
-	earlier, err := j.newestAgent(ctx, j.ledger.stored.ID)
+func (j *invocation) checkAddresses(ctx context.Context) error {
+	earlier, err := j.newestAgent(ctx, j.claimed.stored.ID)
 	if err != nil || earlier == nil {
 		return err
 	}
@@ -228,7 +228,7 @@ func (j *job) checkAddresses(ctx context.Context) error {
 
 // noteOtherAddress points out done rows from another server. A fingerprint has no address, as one model's often changes, but
 // a local server may answer to any name.
-func (j *job) noteOtherAddress(ctx context.Context, doneRun string) error {
+func (j *invocation) noteOtherAddress(ctx context.Context, doneRun string) error {
 	if j.redo.Policy == Fresh {
 		return nil
 	}

@@ -21,37 +21,37 @@ import (
 
 // This file says what makes two rows the same. Keys are a stored format.
 
-// view is the inputs that an agent can see.
-type view struct {
+// visibleInputs is the inputs that an agent can see.
+type visibleInputs struct {
 	all  bool
 	keys []string // that its texts name, sorted
 	// defaults are by key. A cell that repeats one changes nothing that the agent sees.
 	defaults map[string]string
 }
 
-func viewOf(agent *config.Agent) view {
+func visibleInputsOf(agent *config.Agent) visibleInputs {
 	var keys []string
 	for _, name := range slices.Concat(config.InputParts(agent), agent.GoalInputs) {
 		keys = append(keys, placeholder.InputKey(name))
 	}
 	slices.Sort(keys)
-	v := view{all: config.SeesEveryInput(agent), keys: slices.Compact(keys), defaults: map[string]string{}}
+	v := visibleInputs{all: config.SeesEveryInput(agent), keys: slices.Compact(keys), defaults: map[string]string{}}
 	for name, value := range agent.Inputs {
 		v.defaults[placeholder.InputKey(name)] = value
 	}
 	return v
 }
 
-func (v view) with(other view) view {
+func (v visibleInputs) with(other visibleInputs) visibleInputs {
 	v.all, v.keys = v.all || other.all, slices.Compact(slices.Sorted(slices.Values(slices.Concat(v.keys, other.keys))))
 	return v
 }
 
-func (v view) sees(name string) bool {
+func (v visibleInputs) sees(name string) bool {
 	return v.all || slices.ContainsFunc(v.keys, func(key string) bool { return placeholder.InputCovers(name, key) })
 }
 
-func (v view) digest() string {
+func (v visibleInputs) digest() string {
 	if v.all {
 		return program.Digest([]any{"all", v.defaults})
 	}
@@ -67,7 +67,7 @@ func rowKey(c content, occurrence int) string {
 }
 
 type keyer struct {
-	view    view
+	visible visibleInputs
 	seen    map[[8]byte]uint32 // rows that share these bytes by chance only share a count
 	names   []string
 	columns []column // the visible ones of names, sorted
@@ -84,15 +84,15 @@ func (k *keyer) digest(names, values []string) content {
 	if !slices.Equal(names, k.names) {
 		k.names, k.columns = names, k.columns[:0]
 		for at, name := range names {
-			if k.view.sees(name) {
-				k.columns = append(k.columns, column{placeholder.InputKey(name), at, k.view.fieldsOf(name)})
+			if k.visible.sees(name) {
+				k.columns = append(k.columns, column{placeholder.InputKey(name), at, k.visible.fieldsOf(name)})
 			}
 		}
 		slices.SortFunc(k.columns, func(a, b column) int { return strings.Compare(a.key, b.key) })
 	}
 	k.text = k.text[:0]
 	for _, c := range k.columns {
-		if value, has := k.view.defaults[c.key]; has && value == values[c.at] {
+		if value, has := k.visible.defaults[c.key]; has && value == values[c.at] {
 			continue
 		}
 		for _, text := range [...]string{c.key, seenOf(values[c.at], c.fields)} {
@@ -109,20 +109,20 @@ func (k *keyer) count(c content) int {
 	return int(k.seen[short])
 }
 
-// placed is a stored run, with its content under the current view.
+// placed is a stored run, with its content as the agent now sees it.
 type placed struct {
-	journal.Placing
+	journal.KeyChange
 	content  content
 	position int
 	replaced bool
-	was      journal.Placing
+	was      journal.KeyChange
 }
 
 // rekey gives the stored runs the keys that their rows have now, after a change in what the agent sees.
 // Format 1 keyed every column, and its fingerprints covered less.
-func (j *job) rekey(ctx context.Context) error {
-	notes := &j.ledger.notes
-	if err := j.widen(ctx); err != nil || notes.View == j.keyed.digest() {
+func (j *invocation) rekey(ctx context.Context) error {
+	notes := &j.claimed.notes
+	if err := j.widenKeys(ctx); err != nil || notes.KeyInputs == j.keyInputs.digest() {
 		return err
 	}
 	all, err := j.readPlaces(ctx)
@@ -131,58 +131,58 @@ func (j *job) rekey(ctx context.Context) error {
 	}
 	if len(all) > 0 {
 		notes.markRekeying()
-		if err := j.ledger.save(); err != nil {
+		if err := j.claimed.save(); err != nil {
 			return err
 		}
-		if err := j.store.Place(j.placings(all)); err != nil {
+		if err := j.store.ChangeKeys(j.placings(all)); err != nil {
 			return err
 		}
 	}
-	notes.View = j.keyed.digest()
+	notes.KeyInputs = j.keyInputs.digest()
 	return nil
 }
 
-// widen makes keys cover what the agent of any current run saw too. Rows that an earlier agent told apart
+// widenKeys makes keys cover what the agent of any current run saw too. Rows that an earlier agent told apart
 // must not get each other's results.
-func (j *job) widen(ctx context.Context) error {
-	j.keyed = j.view
-	if notes := j.ledger.notes; notes.Fingerprint == j.fingerprint && notes.View == j.view.digest() {
+func (j *invocation) widenKeys(ctx context.Context) error {
+	j.keyInputs = j.visible
+	if notes := j.claimed.notes; notes.Fingerprint == j.fingerprint && notes.KeyInputs == j.visible.digest() {
 		return nil
 	}
-	samples, err := j.store.Samples(ctx, j.ledger.stored.ID)
+	samples, err := j.store.Samples(ctx, j.claimed.stored.ID)
 	for _, run := range samples {
 		agent, err := j.engine.Agent(ctx, run)
 		if err != nil {
 			return err
 		}
-		j.keyed = j.keyed.with(viewOf(agent))
+		j.keyInputs = j.keyInputs.with(visibleInputsOf(agent))
 	}
 	return err
 }
 
-// format1View marks a batch of format 1 whose keys are being changed. No digest starts so.
-const format1View = "-"
+// format1Keys marks a batch of format 1 whose keys are being changed. No digest starts so.
+const format1Keys = "-"
 
-// markRekeying makes View match no digest, so that a change of keys that is cut short is made again.
+// markRekeying makes KeyInputs match no digest, so that a change of keys that is cut short is made again.
 func (n *notes) markRekeying() {
-	n.View = cmp.Or(n.View, format1View)[:1]
-	n.Fingerprint, n.Receipt = "", nil
+	n.KeyInputs = cmp.Or(n.KeyInputs, format1Keys)[:1]
+	n.Fingerprint, n.OutputStamp = "", nil
 }
 
 // hasFormat1Keys holds until the first change of keys is complete.
-func (n *notes) hasFormat1Keys() bool { return n.View == "" || n.View == format1View }
+func (n *notes) hasFormat1Keys() bool { return n.KeyInputs == "" || n.KeyInputs == format1Keys }
 
-func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
+func (j *invocation) readPlaces(ctx context.Context) (all []placed, err error) {
 	var mutex sync.Mutex
-	notes := &j.ledger.notes
+	notes := &j.claimed.notes
 	fingerprints := map[string]string{} // by the digest of the stored agent
-	err = j.eachRun(ctx, journal.Filter{Batch: j.ledger.stored.ID, Replaced: true}, func(stored journal.Run) error {
+	err = j.eachRun(ctx, journal.Filter{Batch: j.claimed.stored.ID, Replaced: true}, func(stored journal.Run) error {
 		history, _, err := engineapi.Of(j.engine).History(ctx, stored.ID)
 		if err != nil {
 			return err
 		}
-		p := placed{was: journal.Placing{N: stored.N, Row: stored.Row, Fingerprint: stored.Fingerprint}, position: stored.Position, replaced: stored.Replaced}
-		p.Placing, p.content = p.was, j.contentOf(history.Records[0].Start.Inputs, history.Agent)
+		p := placed{was: journal.KeyChange{N: stored.N, Row: stored.Row, Fingerprint: stored.Fingerprint}, position: stored.Position, replaced: stored.Replaced}
+		p.KeyChange, p.content = p.was, j.contentOf(history.Records[0].Start.Inputs, history.Agent)
 		mutex.Lock()
 		defer mutex.Unlock()
 		if notes.hasFormat1Keys() {
@@ -201,7 +201,7 @@ func (j *job) readPlaces(ctx context.Context) (all []placed, err error) {
 }
 
 // contentOf leaves out the inputs of a run that were defaults, unless the rows have such a column.
-func (j *job) contentOf(inputs map[string]string, agent *config.Agent) content {
+func (j *invocation) contentOf(inputs map[string]string, agent *config.Agent) content {
 	inputs = overlay(agent.Inputs, inputs)
 	var names, values []string
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
@@ -209,7 +209,7 @@ func (j *job) contentOf(inputs map[string]string, agent *config.Agent) content {
 			names, values = append(names, name), append(values, inputs[name])
 		}
 	}
-	return (&keyer{view: j.keyed}).digest(names, values)
+	return (&keyer{visible: j.keyInputs}).digest(names, values)
 }
 
 func (b *Batch) hasColumn(name string) bool {
@@ -218,7 +218,7 @@ func (b *Batch) hasColumn(name string) bool {
 
 // placings numbers the runs of equal content in the order of their rows, those of the current agent first.
 // A replaced run takes the number of the one that replaced it.
-func (j *job) placings(all []placed) (changed []journal.Placing) {
+func (j *invocation) placings(all []placed) (changed []journal.KeyChange) {
 	rank := func(p placed) (rank int) {
 		if p.replaced {
 			return 2
@@ -234,8 +234,8 @@ func (j *job) placings(all []placed) (changed []journal.Placing) {
 			occurrences[p.was.Row] = keys.count(p.content)
 		}
 		p.Row = rowKey(p.content, cmp.Or(occurrences[p.was.Row], 1))
-		if p.Placing != p.was {
-			changed = append(changed, p.Placing)
+		if p.KeyChange != p.was {
+			changed = append(changed, p.KeyChange)
 		}
 	}
 	return changed

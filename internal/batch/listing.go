@@ -50,9 +50,9 @@ const (
 	commitBytes = 1 << 20
 )
 
-// list makes the job's rows the current file of the batch.
-func (j *job) list(ctx context.Context) error {
-	notes, store, id := &j.ledger.notes, j.store, j.ledger.stored.ID
+// saveListing makes the invocation's rows the current file of the batch.
+func (j *invocation) saveListing(ctx context.Context) error {
+	notes, store, id := &j.claimed.notes, j.store, j.claimed.stored.ID
 	redact, err := engineapi.Of(j.engine).Redactor(j.agent)
 	if err != nil {
 		return err
@@ -62,14 +62,14 @@ func (j *job) list(ctx context.Context) error {
 		l.Columns = append(l.Columns, input)
 	}
 	if len(j.summary.Files) == 0 && !j.options.Dedup && j.expand == nil {
-		l.Stamp = program.Digest([]string{j.summary.Digest, j.keyed.digest()})
+		l.Stamp = program.Digest([]string{j.summary.Digest, j.keyInputs.digest()})
 	}
 	if last := notes.Listing; last != nil && l.Stamp != "" && last.Stamp == l.Stamp {
 		last.Source, last.Notes, last.Pause = l.Source, l.Notes, ""
-		return j.ledger.save()
+		return j.claimed.save()
 	}
 	notes.Listing = nil
-	if err := j.ledger.save(); err != nil {
+	if err := j.claimed.save(); err != nil {
 		return err
 	}
 	if err := store.DropPages(id); err != nil {
@@ -87,15 +87,15 @@ func (j *job) list(ctx context.Context) error {
 		return err
 	}
 	notes.Listing = l
-	return j.ledger.save()
+	return j.claimed.save()
 }
 
 // moveRuns says so if questions leave the Inbox, where someone may be working through them.
-func (j *job) moveRuns(ctx context.Context, moves []journal.Spot) error {
+func (j *invocation) moveRuns(ctx context.Context, moves []journal.RowPosition) error {
 	if len(moves) == 0 {
 		return nil
 	}
-	id := j.ledger.stored.ID
+	id := j.claimed.stored.ID
 	before, err := j.store.CountQuestions(ctx, id, math.MaxInt32)
 	if err != nil {
 		return err
@@ -111,10 +111,10 @@ func (j *job) moveRuns(ctx context.Context, moves []journal.Spot) error {
 }
 
 // savePages returns the positions of those rows that have a run, by its N.
-func (j *job) savePages(ctx context.Context, l *listing, redact func(string) string, runs map[string]journal.Spot) (map[int64]int, error) {
-	positions, book := map[int64]int{}, &pageWriter{store: j.store, batch: j.ledger.stored.ID}
+func (j *invocation) savePages(ctx context.Context, l *listing, redact func(string) string, runs map[string]journal.RowPosition) (map[int64]int, error) {
+	positions, book := map[int64]int{}, &pageWriter{store: j.store, batch: j.claimed.stored.ID}
 	j.repeats = map[string]int{}
-	for chunk := range j.chunks(j.keyed) {
+	for chunk := range j.chunks(j.keyInputs) {
 		if err := cmp.Or(chunk.err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -156,9 +156,9 @@ func redactAll(texts []string, redact func(string) string) []string {
 }
 
 // moves lists the runs whose spot has changed. One whose row has left the file keeps its last position.
-func (j *job) moves(was map[string]journal.Spot, positions map[int64]int) (moves []journal.Spot) {
+func (j *invocation) moves(was map[string]journal.RowPosition, positions map[int64]int) (moves []journal.RowPosition) {
 	for key, spot := range was {
-		now := journal.Spot{N: spot.N, Position: spot.Position}
+		now := journal.RowPosition{N: spot.N, Position: spot.Position}
 		if position, listed := positions[spot.N]; listed {
 			now.Position, now.Copies = position, 1+j.repeats[key]
 		}
@@ -166,13 +166,13 @@ func (j *job) moves(was map[string]journal.Spot, positions map[int64]int) (moves
 			moves = append(moves, now)
 		}
 	}
-	slices.SortFunc(moves, func(a, b journal.Spot) int { return cmp.Compare(a.N, b.N) }) // as they lie on disk
+	slices.SortFunc(moves, func(a, b journal.RowPosition) int { return cmp.Compare(a.N, b.N) }) // as they lie on disk
 	return moves
 }
 
 // keepEnding notes what only a Report knows.
-func (j *job) keepEnding(report *Report) {
-	l := j.ledger.notes.Listing
+func (j *invocation) keepEnding(report *Report) {
+	l := j.claimed.notes.Listing
 	l.Noted = report.Notes
 	if redact, err := engineapi.Of(j.engine).Redactor(j.agent); err == nil && report.Pause != nil {
 		l.Pause = redact(report.Pause.Error())
@@ -213,7 +213,7 @@ func (w *pageWriter) commit() error {
 	return err
 }
 
-// inputsOver gives a run's inputs the columns that its row has now, as job.encode does from the file itself.
+// inputsOver gives a run's inputs the columns that its row has now, as invocation.encode does from the file itself.
 func (e entry) inputsOver(inputs map[string]string, stays func(name string) bool) map[string]string {
 	kept, own := map[string]string{}, map[string]string{}
 	for at, name := range e.Names {

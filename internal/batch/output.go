@@ -17,8 +17,8 @@ import (
 // output is where results go: a stream, or a draft that replaces a file at the end.
 type output struct {
 	io.Writer
-	path  string
-	draft *os.File
+	path     string
+	tempFile *os.File
 }
 
 func openOutput(ctx context.Context, path string, stream io.Writer) (*output, error) {
@@ -31,7 +31,7 @@ func openOutput(ctx context.Context, path string, stream io.Writer) (*output, er
 	if err != nil {
 		return nil, option.Errorf("--out %s: cannot write in its folder: %w", path, errors.Unwrap(err))
 	}
-	return &output{Writer: draft, path: outfile.RealPath(path), draft: draft}, nil
+	return &output{Writer: draft, path: outfile.RealPath(path), tempFile: draft}, nil
 }
 
 // abandonable gives a write up when its context ends, since a pipe that nobody reads must not keep an
@@ -70,25 +70,25 @@ func (o *output) pack(f format) error {
 	if err == nil {
 		err = p.pack(packed, o.contents())
 		o.close()
-		o.draft = packed
+		o.tempFile = packed
 	}
 	return o.notWritten(err)
 }
 
-func (o *output) contents() io.Reader { return io.NewSectionReader(o.draft, 0, 1<<62) }
+func (o *output) contents() io.Reader { return io.NewSectionReader(o.tempFile, 0, 1<<62) }
 
 func (o *output) publish() error {
-	if o.draft == nil {
+	if o.tempFile == nil {
 		return nil
 	}
 	pending, err := renameio.NewPendingFile(o.path,
 		renameio.WithTempDir(filepath.Dir(o.path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err == nil {
 		defer func() { _ = pending.Cleanup() }() // it does nothing after a success
-		_, err = o.draft.Seek(0, io.SeekStart)
+		_, err = o.tempFile.Seek(0, io.SeekStart)
 	}
 	if err == nil {
-		_, err = io.Copy(pending.File, o.draft)
+		_, err = io.Copy(pending.File, o.tempFile)
 	}
 	if err == nil {
 		err = pending.CloseAtomicallyReplace()
@@ -104,7 +104,7 @@ func (o *output) notWritten(err error) error {
 }
 
 func (o *output) close() {
-	if o.draft != nil {
-		_ = o.draft.Close() // it has been copied, or is not wanted
+	if o.tempFile != nil {
+		_ = o.tempFile.Close() // it has been copied, or is not wanted
 	}
 }

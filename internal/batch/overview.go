@@ -58,7 +58,7 @@ func Survey(ctx context.Context, store *journal.Store, stored journal.Batch) (Ov
 	}
 	abandoned, err := store.Abandoned(ctx, stored.ID)
 	for _, run := range abandoned {
-		status, stop := run.Standing()
+		status, stop := run.EffectiveStatus()
 		counts[Group{Status: orchestrator.Running, Cause: run.Stop.Group}] -= run.Copies
 		counts[Group{Status: status, Cause: stop.Group}] += run.Copies
 	}
@@ -91,7 +91,7 @@ func (o Overview) Begun() (rows int) {
 }
 
 func notesOf(stored journal.Batch) notes {
-	l := ledger{stored: stored}
+	l := storedBatch{stored: stored}
 	_ = l.readNotes() // whoever claims a damaged batch is told
 	return l.notes
 }

@@ -36,7 +36,7 @@ func (o *Outputs) keep(out, digest string) {
 
 // checkReplaceable returns the digest of the file that out may replace, or "" if nothing would be lost with it. cause is
 // why a file that none of the ledgers knows is refused.
-func checkReplaceable(out string, overwrite bool, all []*ledger, cause string) (string, error) {
+func checkReplaceable(out string, overwrite bool, all []*storedBatch, cause string) (string, error) {
 	path := outfile.RealPath(out)
 	file, err := os.Stat(path)
 	if path == "" || overwrite || errors.Is(err, fs.ErrNotExist) || err == nil && file.Size() == 0 {
@@ -62,7 +62,7 @@ func checkReplaceable(out string, overwrite bool, all []*ledger, cause string) (
 }
 
 // leaveOutOutputs keeps the results of an earlier batch, as it wrote them, from becoming a row of their folder.
-func (j *job) leaveOutOutputs(ctx context.Context, all []*ledger) (err error) {
+func (j *invocation) leaveOutOutputs(ctx context.Context, all []*storedBatch) (err error) {
 	written := map[string][]string{}
 	for _, l := range all {
 		for path, digests := range l.notes.Outputs {
@@ -87,26 +87,26 @@ func (j *job) leaveOutOutputs(ctx context.Context, all []*ledger) (err error) {
 const lastWrite = 2 * time.Second
 
 // wroteInFormat1 goes by the time of the file, as that format kept no digest.
-func (l *ledger) wroteInFormat1(path string, file fs.FileInfo) bool {
-	if l.notes.View != "" {
+func (l *storedBatch) wroteInFormat1(path string, file fs.FileInfo) bool {
+	if l.notes.KeyInputs != "" {
 		return false
-	} else if receipt := l.notes.Receipt; receipt != nil && strings.HasPrefix(receipt.File, describeFile(path, file)) {
+	} else if written := l.notes.OutputStamp; written != nil && strings.HasPrefix(written.File, describeFile(path, file)) {
 		return true
 	}
 	age := l.stored.Updated.Sub(file.ModTime())
 	return age > -time.Millisecond && age < lastWrite
 }
 
-func (j *job) publish(out *output) error {
+func (j *invocation) publish(out *output) error {
 	return out.replace(j.format, j.options, j.replaces, func(digest string) {
-		j.ledger.notes.Outputs.keep(j.options.Out, digest)
-		_ = j.ledger.save() // releasing the batch reports a store that fails, which is no reason to withhold the results
+		j.claimed.notes.Outputs.keep(j.options.Out, digest)
+		_ = j.claimed.save() // releasing the batch reports a store that fails, which is no reason to withhold the results
 	})
 }
 
 // replace puts the draft in the place of Out, unless that has lost its digest meanwhile. keep is told the new one first.
 func (o *output) replace(f format, options Options, replaces string, keep func(digest string)) error {
-	if o.draft == nil {
+	if o.tempFile == nil {
 		return nil
 	}
 	if err := o.pack(f); err != nil {

@@ -120,16 +120,16 @@ func (b *Batch) FileID(ctx context.Context, engine *orchestrator.Engine) (string
 }
 
 func (b *Batch) idOf(ctx context.Context, engine *orchestrator.Engine, part *Part) (string, error) {
-	j := &job{Batch: &Batch{agent: b.agent, options: Options{Part: part, OnNote: func(string) {}}}, engine: engine, store: engineapi.Of(engine).Store()}
+	j := &invocation{Batch: &Batch{agent: b.agent, options: Options{Part: part, OnNote: func(string) {}}}, engine: engine, store: engineapi.Of(engine).Store()}
 	all, err := storedBatches(ctx, engineapi.Of(engine).Store())
 	if err = cmp.Or(err, j.identify()); err != nil {
 		return "", err
 	}
-	home, err := j.home(ctx, all)
+	defaultID, err := j.defaultID(ctx, all)
 	if err != nil {
 		return "", err
 	}
-	return j.findBatch(ctx, all, home)
+	return j.findBatch(ctx, all, defaultID)
 }
 
 // RedoUpTo limits Fresh and RetryFailed to the runs up to an N. The caller keeps it, since its job may be stopped
@@ -137,19 +137,19 @@ func (b *Batch) idOf(ctx context.Context, engine *orchestrator.Engine, part *Par
 func (b *Batch) RedoUpTo(newest int64) { b.redoUpTo = &newest }
 
 // readFailures finds the runs of a Part that a later one may have taken the place of.
-func (j *job) readFailures(ctx context.Context) error {
+func (j *invocation) readFailures(ctx context.Context) error {
 	j.failures = map[string][]journal.Run{}
 	if j.options.Part == nil || j.part().Shared {
 		return nil
 	}
-	filter := journal.Filter{Batch: j.ledger.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Failed)}, Replaced: true}
+	filter := journal.Filter{Batch: j.claimed.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Failed)}, Replaced: true}
 	return j.eachRun(ctx, filter, func(journal.Run) error { return nil }, func(run journal.Run) {
 		j.failures[run.Row] = append(j.failures[run.Row], run)
 	})
 }
 
-// stands reports a failed run that is the very result that a Part's caller asked for.
-func (j *job) stands(ctx context.Context, r *row) (bool, error) {
+// failureIsResult reports a failed run that is the very result that a Part's caller asked for.
+func (j *invocation) failureIsResult(ctx context.Context, r *row) (bool, error) {
 	if j.part().Stands == nil || !j.redo.RetryFailed || r.status() != orchestrator.Failed {
 		return false, nil
 	}
@@ -164,38 +164,38 @@ type sharedCap struct{ limit, elsewhere float64 }
 func (b *Batch) ShareCap(limit, elsewhere float64) { b.sharedCap = &sharedCap{limit, elsewhere} }
 
 // takeShare stores the share as the batch's cap, where workers and resumed rows find it, until the next invocation.
-func (j *job) takeShare() {
+func (j *invocation) takeShare() {
 	if j.sharedCap == nil {
 		return
 	}
 	// A cap of 0 would be none.
-	notes, allowed := &j.ledger.notes, max(j.sharedCap.limit-j.sharedCap.elsewhere, math.SmallestNonzeroFloat32)
+	notes, allowed := &j.claimed.notes, max(j.sharedCap.limit-j.sharedCap.elsewhere, math.SmallestNonzeroFloat32)
 	if notes.MaxCost == 0 || allowed < notes.MaxCost {
 		notes.OwnCap, notes.MaxCost = new(notes.MaxCost), allowed
 		notes.Elsewhere = j.sharedCap.elsewhere
 	}
 }
 
-func (j *job) dropShare() {
-	if notes := &j.ledger.notes; notes.OwnCap != nil {
+func (j *invocation) dropShare() {
+	if notes := &j.claimed.notes; notes.OwnCap != nil {
 		notes.MaxCost, notes.OwnCap, notes.Elsewhere = *notes.OwnCap, nil, 0
 	}
 }
 
 // readsReplaced reports that finished runs are read where they are. Versions of one agent file take turns in its batch,
 // and bringing each one's runs back would cost about as much as making them.
-func (j *job) readsReplaced() bool { return j.options.Part != nil && j.options.Policy != Keep }
+func (j *invocation) readsReplaced() bool { return j.options.Part != nil && j.options.Policy != Keep }
 
 // runsOf returns the runs of rows. Of several for one row, the last counts.
-func (j *job) runsOf(ctx context.Context, keys []string) ([]journal.Run, error) {
+func (j *invocation) runsOf(ctx context.Context, keys []string) ([]journal.Run, error) {
 	if j.readsReplaced() {
-		return j.runsIn(ctx, j.ledger.stored.ID, keys)
+		return j.runsIn(ctx, j.claimed.stored.ID, keys)
 	}
-	return j.store.Rows(ctx, j.ledger.stored.ID, keys)
+	return j.store.Rows(ctx, j.claimed.stored.ID, keys)
 }
 
 // runsIn returns the current runs of a batch's rows and then, where those are another agent's, this one's finished runs.
-func (j *job) runsIn(ctx context.Context, id string, keys []string) ([]journal.Run, error) {
+func (j *invocation) runsIn(ctx context.Context, id string, keys []string) ([]journal.Run, error) {
 	runs, err := j.store.Rows(ctx, id, keys)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func (s *sample) add(r *row, result *orchestrator.Result, took time.Duration) {
 }
 
 // scaled is the usage of all rows. Calls and replies grow with their number, and prompts with their size.
-func (j *job) scaled(s sample, all rowSizes) orchestrator.Usage {
+func (j *invocation) scaled(s sample, all rowSizes) orchestrator.Usage {
 	s.usage = j.atFullPrice(s.usage)
 	factor := float64(all.rows) / float64(s.rows)
 	usage := orchestrator.Usage{}.Plus(s.usage, factor)
@@ -59,7 +59,7 @@ func (j *job) scaled(s sample, all rowSizes) orchestrator.Usage {
 
 // atFullPrice is what rows would take today that have nothing to reuse. A price can be changed only where
 // all tokens are of one model.
-func (j *job) atFullPrice(u orchestrator.Usage) orchestrator.Usage {
+func (j *invocation) atFullPrice(u orchestrator.Usage) orchestrator.Usage {
 	if u.Calls > 0 {
 		u = u.Plus(u, float64(u.Reused)/float64(u.Calls))
 		u.Reused = 0
@@ -70,7 +70,7 @@ func (j *job) atFullPrice(u orchestrator.Usage) orchestrator.Usage {
 	return u
 }
 
-func (j *job) project(ctx context.Context) *Projection {
+func (j *invocation) project(ctx context.Context) *Projection {
 	s := j.meter.sample
 	all, err := j.sizeRows(ctx, j.summary.Count)
 	if s.rows == 0 || err != nil {
@@ -95,8 +95,8 @@ func (j *job) project(ctx context.Context) *Projection {
 		}
 	}
 	bound(option.Text("--concurrency"), s.took.Minutes()*factor, min(j.options.Concurrency, all.rows))
-	if size := all.total() / all.rows; size > roomOfSlot {
-		bound("the length of the rows", s.took.Minutes()*factor, min(max(roomFor(j.options.Concurrency)/size, 1), all.rows))
+	if size := all.total() / all.rows; size > memoryPerSlot {
+		bound("the length of the rows", s.took.Minutes()*factor, min(max(memoryFor(j.options.Concurrency)/size, 1), all.rows))
 	}
 	// Where a model lets fewer calls through than rows were tried at once, the trial's own pace is the most.
 	if most := j.capacity(func(m config.Model) int { return m.Concurrency }); most < j.options.Concurrency {
@@ -117,7 +117,7 @@ func (j *job) project(ctx context.Context) *Projection {
 }
 
 // capacity adds a limit up over the models in use, and is 0 if any of them has none.
-func (j *job) capacity(limit func(config.Model) int) (sum int) {
+func (j *invocation) capacity(limit func(config.Model) int) (sum int) {
 	counted := map[string]bool{"": true}
 	for member := range config.Family(j.agent) {
 		for _, preset := range config.PresetsInUse(member) {
@@ -133,7 +133,7 @@ func (j *job) capacity(limit func(config.Model) int) (sum int) {
 	return sum
 }
 
-func (j *job) callsLocalServer() bool {
+func (j *invocation) callsLocalServer() bool {
 	return slices.ContainsFunc(config.ModelsInUse(j.agent), func(name string) bool {
 		m := j.agent.Models[name]
 		return m.Concurrency == 0 && config.IsLocal(m)

@@ -18,8 +18,8 @@ import (
 // This file holds the rows whose request a provider rejected for no known reason. The fault may be the
 // account's, so such a row only pauses. Once its model has answered a later row it is tried again, to fail alone.
 
-// rejectedInARow is how many rows, started one after another, pause the batch.
-const rejectedInARow = 8
+// maxConsecutiveRejections is how many rows, started one after another, pause the batch.
+const maxConsecutiveRejections = 8
 
 type rejections struct {
 	mutex    sync.Mutex
@@ -68,13 +68,13 @@ func (s *rejections) hold(r row, stop *orchestrator.Stop) error {
 	}
 	s.turns[r.turn] = true
 	first, last := r.turn, r.turn
-	for s.turns[first-1] && last-first < rejectedInARow {
+	for s.turns[first-1] && last-first < maxConsecutiveRejections {
 		first--
 	}
-	for s.turns[last+1] && last-first < rejectedInARow {
+	for s.turns[last+1] && last-first < maxConsecutiveRejections {
 		last++
 	}
-	if last-first+1 >= rejectedInARow {
+	if last-first+1 >= maxConsecutiveRejections {
 		return allRejected(stop.Detail)
 	}
 	return nil
@@ -130,8 +130,8 @@ func (s *rejections) rest() (rows []row, pause error) {
 func blameAccount(rejected []batchapi.Result, lines int) {
 	slices.SortFunc(rejected, func(a, b batchapi.Result) int { return cmp.Compare(a.Number, b.Number) })
 	many := len(rejected) >= max(maxRefusals, (lines+1)/2+1)
-	for i := rejectedInARow - 1; i < len(rejected) && !many; i++ {
-		many = rejected[i].Number-rejected[i-rejectedInARow+1].Number < rejectedInARow
+	for i := maxConsecutiveRejections - 1; i < len(rejected) && !many; i++ {
+		many = rejected[i].Number-rejected[i-maxConsecutiveRejections+1].Number < maxConsecutiveRejections
 	}
 	for i := 0; i < len(rejected) && many; i++ {
 		rejected[i].Err = &presets.Error{Fault: presets.Setup, Message: allRejected(rejected[i].Err.Error()).Error()}
@@ -140,7 +140,7 @@ func blameAccount(rejected []batchapi.Result, lines int) {
 
 // settleRejected ends a pass through the rows. It gives each row that is still held to retry or, if the batch
 // has paused, to leave.
-func (j *job) settleRejected(ctx context.Context, t *throttle, retry func(row), leave func(row) error) error {
+func (j *invocation) settleRejected(ctx context.Context, t *throttle, retry func(row), leave func(row) error) error {
 	rows, pause := j.rejections.rest()
 	if pause != nil {
 		t.halt(pause)
@@ -150,7 +150,7 @@ func (j *job) settleRejected(ctx context.Context, t *throttle, retry func(row), 
 	for _, r := range rows {
 		if err := j.refresh(ctx, &r); err != nil {
 			return err
-		} else if t.enter(&r, func() error { return nil }) {
+		} else if t.acquire(&r, func() error { return nil }) {
 			workers.Go(func() { retry(r) })
 		} else if err := leave(r); err != nil {
 			return err
@@ -161,7 +161,7 @@ func (j *job) settleRejected(ctx context.Context, t *throttle, retry func(row), 
 
 // review shows a row's result to the throttle and the rejections. It reports whether the row is held, and
 // returns the held rows that are to be tried again now.
-func (j *job) review(ctx context.Context, t *throttle, r *row, result *orchestrator.Result, began time.Time, pinned bool) (held bool, retry []row) {
+func (j *invocation) review(ctx context.Context, t *throttle, r *row, result *orchestrator.Result, began time.Time, pinned bool) (held bool, retry []row) {
 	if isRejected(result.Stop) && !r.rejected {
 		if pause := j.rejections.hold(*r, result.Stop); pause != nil {
 			t.halt(pause)

@@ -15,24 +15,24 @@ import (
 	"github.com/baton/baton/orchestrator"
 )
 
-// job is one invocation of a batch.
-type job struct {
+// invocation is one invocation of a batch.
+type invocation struct {
 	*Batch
-	engine       *orchestrator.Engine
-	store        *journal.Store // the engine's
-	runner       engineapi.Runner
-	ledger       *ledger
-	fingerprint  string
-	keyed        view   // what the keys of rows cover
-	bare         string // the fingerprint without the agent's scripts
-	replaces     string // the digest of the file at Out
-	otherBatches otherBatches
-	shared       sharing
-	repeats      map[string]int // how many later rows share the run of a row, by its key
-	rejections   rejections
-	redo         redo
-	storedRows   int  // that had a run at the start, from any source
-	proven       bool // this variant of the agent has done a row
+	engine                    *orchestrator.Engine
+	store                     *journal.Store // the engine's
+	runner                    engineapi.Runner
+	claimed                   *storedBatch
+	fingerprint               string
+	keyInputs                 visibleInputs // what the keys of rows cover
+	fingerprintWithoutScripts string        // the fingerprint without the agent's scripts
+	replaces                  string        // the digest of the file at Out
+	otherBatches              otherBatches
+	shared                    sharing
+	repeats                   map[string]int // how many later rows share the run of a row, by its key
+	rejections                rejections
+	redo                      redo
+	storedRows                int  // that had a run at the start, from any source
+	hasDoneRow                bool // this variant of the agent has done a row
 	// unpricedLines is set while calls are with a Batch API that were submitted before their model had a price.
 	unpricedLines bool
 	purse         orchestrator.Purse
@@ -66,11 +66,11 @@ func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, 
 
 // RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.
 func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner engineapi.Runner) (report *Report, err error) {
-	j := &job{Batch: b, engine: engine, store: engineapi.Of(engine).Store(), runner: runner}
+	j := &invocation{Batch: b, engine: engine, store: engineapi.Of(engine).Store(), runner: runner}
 	if err := j.claim(ctx); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, j.ledger.release()) }()
+	defer func() { err = errors.Join(err, j.claimed.release()) }()
 	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReading()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(readingGrace, stopReading) })()
@@ -86,16 +86,16 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner e
 	if err != nil {
 		return nil, err
 	}
-	keys := j.ledger.notes.View
-	before, err := j.settle(ctx)
+	keys := j.claimed.notes.KeyInputs
+	before, err := j.reconcile(ctx)
 	// A refused file does not become the current one, unless the keys of the one before no longer hold.
-	if err == nil || j.ledger.notes.View != keys && j.ledger.notes.View == j.keyed.digest() {
-		err = cmp.Or(err, j.list(ctx))
+	if err == nil || j.claimed.notes.KeyInputs != keys && j.claimed.notes.KeyInputs == j.keyInputs.digest() {
+		err = cmp.Or(err, j.saveListing(ctx))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(j.checkProven(ctx), j.readFailures(ctx)); err != nil {
+	if err := cmp.Or(j.checkForDoneRow(ctx), j.readFailures(ctx)); err != nil {
 		return nil, err
 	}
 	if report := j.upToDate(ctx, before); report != nil {
@@ -113,18 +113,18 @@ func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner e
 			return nil, err
 		}
 	}
-	return j.conclude(ctx, out, before, j.work(reading, running))
+	return j.publishAndReport(ctx, out, before, j.processAll(reading, running))
 }
 
-// settle brings the stored runs, the cap and any redo in line with this invocation, and returns what the batch has used.
-func (j *job) settle(ctx context.Context) (used orchestrator.Usage, err error) {
+// reconcile brings the stored runs, the cap and any redo in line with this invocation, and returns what the batch has used.
+func (j *invocation) reconcile(ctx context.Context) (used orchestrator.Usage, err error) {
 	if err := j.rekey(ctx); err != nil {
 		return used, err
 	}
 	if err := j.recount(ctx); err != nil {
 		return used, err
 	}
-	if j.storedRows, used, err = j.ledger.totals(ctx); err != nil {
+	if j.storedRows, used, err = j.claimed.totals(ctx); err != nil {
 		return used, err
 	}
 	if err := j.settleCap(ctx, used.Cost); err != nil {
@@ -133,23 +133,23 @@ func (j *job) settle(ctx context.Context) (used orchestrator.Usage, err error) {
 	return used, j.settleRedo(ctx)
 }
 
-func (j *job) newThrottle(running context.Context, stopRows context.CancelFunc) *throttle {
+func (j *invocation) newThrottle(running context.Context, stopRows context.CancelFunc) *throttle {
 	t := newThrottle(running, stopRows, j.options.Concurrency)
-	t.watchesStart = !j.options.KeepGoing && !j.proven
+	t.watchesStart = !j.options.KeepGoing && !j.hasDoneRow
 	return t
 }
 
-func (j *job) checkProven(ctx context.Context) error {
-	done, err := j.store.Runs(ctx, journal.Filter{Batch: j.ledger.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Done)}}, 1)
-	j.proven = len(done) > 0
-	if !j.proven {
+func (j *invocation) checkForDoneRow(ctx context.Context) error {
+	done, err := j.store.Runs(ctx, journal.Filter{Batch: j.claimed.stored.ID, Fingerprint: j.fingerprint, Statuses: []string{string(orchestrator.Done)}}, 1)
+	j.hasDoneRow = len(done) > 0
+	if !j.hasDoneRow {
 		return err
 	}
 	return j.noteOtherAddress(ctx, done[0].ID)
 }
 
 // claim finds the agent's batch and takes it, unless Out holds what would be lost.
-func (j *job) claim(ctx context.Context) error {
+func (j *invocation) claim(ctx context.Context) error {
 	all, err := storedBatches(ctx, j.store)
 	if err = cmp.Or(err, outfile.Check("--out", j.options.Out, outfile.StoreFiles(j.engine.Path())), j.identify()); err != nil {
 		return err
@@ -160,11 +160,11 @@ func (j *job) claim(ctx context.Context) error {
 	if err := j.leaveOutOutputs(ctx, all); err != nil {
 		return err
 	}
-	home, err := j.home(ctx, all)
+	defaultID, err := j.defaultID(ctx, all)
 	if err != nil {
 		return err
 	}
-	id, err := j.findBatch(ctx, all, home)
+	id, err := j.findBatch(ctx, all, defaultID)
 	if err != nil {
 		return err
 	}
@@ -173,20 +173,20 @@ func (j *job) claim(ctx context.Context) error {
 	if j.part().Model != "" && strings.Contains(id, partMark) {
 		name += " on " + j.part().Model
 	}
-	if j.ledger, err = claim(ctx, j.store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
+	if j.claimed, err = claim(ctx, j.store, journal.Batch{ID: id, Name: name, Source: j.origin, Total: j.summary.Count}); err != nil {
 		return err
 	}
-	notes := &j.ledger.notes
+	notes := &j.claimed.notes
 	notes.File = j.agent.File
-	if id != home && !slices.Contains(notes.Homes, home) {
-		notes.Homes = append(notes.Homes, home)
+	if id != defaultID && !slices.Contains(notes.Aliases, defaultID) {
+		notes.Aliases = append(notes.Aliases, defaultID)
 	}
 	notes.Outputs.keep(j.options.Out, j.replaces)
 	return nil
 }
 
-// conclude publishes the output, unless it would be less than the store holds, and sums the job up.
-func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usage, incomplete error) (*Report, error) {
+// publishAndReport publishes the output, unless it would be less than the store holds, and sums the invocation up.
+func (j *invocation) publishAndReport(ctx context.Context, out *output, before orchestrator.Usage, incomplete error) (*Report, error) {
 	incomplete = cmp.Or(incomplete, j.order.flush())
 	report := j.meter.report()
 	report.Pause, report.LeftOut = j.throttle.cause(), j.summary.Unfinished
@@ -201,15 +201,15 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 		}
 	}
 	if out.path != "" && report.Written == report.Total && report.Wanted == report.Total && report.Complete() {
-		j.ledger.notes.Receipt = &receipt{File: j.describeOut(), Rows: j.meter.stamps, CutCells: report.CutCells, Notes: report.Notes}
+		j.claimed.notes.OutputStamp = &outputStamp{File: j.describeOut(), Rows: j.meter.stamps, CutCells: report.CutCells, Notes: report.Notes}
 	}
 	report.Partial = incomplete != nil
 	if errors.Is(incomplete, context.Canceled) {
 		incomplete = nil
 	}
-	_, report.AllUsage, unread = j.ledger.totals(context.WithoutCancel(ctx))
+	_, report.AllUsage, unread = j.claimed.totals(context.WithoutCancel(ctx))
 	if j.waves != nil {
-		outstanding, err := j.store.Outstanding(context.WithoutCancel(ctx), j.ledger.stored.ID)
+		outstanding, err := j.store.Outstanding(context.WithoutCancel(ctx), j.claimed.stored.ID)
 		report.Submitted, unread = outstanding.Lines, cmp.Or(unread, err)
 	}
 	report.Usage = report.AllUsage.Plus(before, -1)
@@ -220,7 +220,7 @@ func (j *job) conclude(ctx context.Context, out *output, before orchestrator.Usa
 	covered := report.Pause == nil && j.wanted() >= min(j.redo.Rows, j.summary.Count)
 	// The same --fresh again must not throw away the rows that only wait for a person.
 	if j.redo.any() && covered && (j.redo.Policy != Fresh || report.Paused == 0) {
-		j.ledger.notes.Redo = nil
+		j.claimed.notes.Redo = nil
 	}
 	return report, errors.Join(incomplete, unpublished, unread)
 }

@@ -21,10 +21,10 @@ type row struct {
 	rejected bool         // its request has been, in this invocation
 	stored   *journal.Run // nil if it has never been started
 	kept     *outcome     // set when the stored run stands as it is
-	// stands marks a failed run that is not to be tried again.
-	stands   bool
-	onDone   func() // see journal.RowPlace
-	freeRoom func() // set once the throttle has let it in
+	// failureIsResult marks a failed run that is not to be tried again.
+	failureIsResult bool
+	onDone          func() // see journal.RowPlace
+	freeMemory      func() // set once the throttle has let it in
 }
 
 func (r *row) inputs() map[string]string {
@@ -42,7 +42,7 @@ func (r *row) size() (bytes int) {
 	return bytes
 }
 
-func (r *row) isLong() bool { return r.size() > roomOfSlot }
+func (r *row) isLong() bool { return r.size() > memoryPerSlot }
 
 // A chunk is looked up in one query.
 const (
@@ -58,7 +58,7 @@ type chunk struct {
 
 // scan yields the rows in order, in chunks, with their stored runs. A few chunks ahead are looked up
 // and given to prepare on all cores. It ends after the first error.
-func (j *job) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]row, error] {
+func (j *invocation) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]row, error] {
 	return func(yield func([]row, error) bool) {
 		var working sync.WaitGroup
 		defer working.Wait()
@@ -67,7 +67,7 @@ func (j *job) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]ro
 		ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 16))
 		working.Go(func() {
 			defer close(ahead)
-			for c := range j.chunks(j.keyed) {
+			for c := range j.chunks(j.keyInputs) {
 				working.Go(func() {
 					defer close(c.ready)
 					if c.err == nil {
@@ -94,9 +94,9 @@ func (j *job) scan(ctx context.Context, prepare func(*row) error) iter.Seq2[[]ro
 	}
 }
 
-func (b *Batch) chunks(keyed view) iter.Seq[*chunk] {
+func (b *Batch) chunks(keyInputs visibleInputs) iter.Seq[*chunk] {
 	return func(yield func(*chunk) bool) {
-		keys := keyer{view: keyed, seen: make(map[[8]byte]uint32, b.summary.Count)}
+		keys := keyer{visible: keyInputs, seen: make(map[[8]byte]uint32, b.summary.Count)}
 		c, size, position := &chunk{ready: make(chan struct{})}, 0, 0
 		for r, err := range b.runs() {
 			position++
@@ -123,7 +123,7 @@ func (b *Batch) chunks(keyed view) iter.Seq[*chunk] {
 	}
 }
 
-func (j *job) lookUp(ctx context.Context, chunk []row, prepare func(*row) error) error {
+func (j *invocation) lookUp(ctx context.Context, chunk []row, prepare func(*row) error) error {
 	if j.storedRows == 0 {
 		return nil
 	}
@@ -139,7 +139,7 @@ func (j *job) lookUp(ctx context.Context, chunk []row, prepare func(*row) error)
 	for i := 0; i < len(chunk) && err == nil; i++ {
 		if r := &chunk[i]; byKey[r.key] != nil {
 			r.stored = byKey[r.key]
-			if r.stands, err = j.stands(ctx, r); err == nil {
+			if r.failureIsResult, err = j.failureIsResult(ctx, r); err == nil {
 				err = prepare(r)
 			}
 		}
@@ -148,7 +148,7 @@ func (j *job) lookUp(ctx context.Context, chunk []row, prepare func(*row) error)
 }
 
 // refresh reads a row's run again, which may have changed since its chunk was looked up.
-func (j *job) refresh(ctx context.Context, r *row) error {
+func (j *invocation) refresh(ctx context.Context, r *row) error {
 	runs, err := j.runsOf(ctx, []string{r.key})
 	r.kept = nil
 	if len(runs) > 0 {

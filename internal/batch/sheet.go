@@ -25,7 +25,7 @@ type Sheet struct {
 	stored  journal.Batch
 	listing *listing // nil if the store lacks the file
 	agent   *config.Agent
-	view    view
+	visible visibleInputs
 	table   *table
 	page    page // the last that was read
 }
@@ -82,7 +82,7 @@ func OpenSheet(ctx context.Context, engine *orchestrator.Engine, stored journal.
 	if err != nil {
 		return nil, err
 	}
-	s.view, s.table = viewOf(s.agent), newTable(inputs, s.agent)
+	s.visible, s.table = visibleInputsOf(s.agent), newTable(inputs, s.agent)
 	return s, nil
 }
 
@@ -91,7 +91,7 @@ func (s *Sheet) Columns() []Column {
 	t := s.table
 	var columns []Column
 	for _, name := range t.inputs {
-		columns = append(columns, Column{Kind: InputColumn, Used: view{keys: s.view.keys}.sees(name)})
+		columns = append(columns, Column{Kind: InputColumn, Used: visibleInputs{keys: s.visible.keys}.sees(name)})
 	}
 	columns = append(columns, Column{Kind: StatusColumn}, Column{Kind: AnswerColumn})
 	for _, field := range t.fields {
@@ -144,7 +144,7 @@ func (s *Sheet) fill(ctx context.Context, f found) SheetRow {
 	} else {
 		shown.Inputs = f.inputsOver(shown.Inputs, func(name string) bool {
 			_, isDefault := s.agent.Inputs[name]
-			return isDefault || s.view.sees(name)
+			return isDefault || s.visible.sees(name)
 		})
 	}
 	if f.Repeats {

@@ -77,7 +77,7 @@ func TestOrderHoldsLittleInMemory(t *testing.T) {
 
 // A change here would make every stored row new.
 func TestKeysAreStable(t *testing.T) {
-	keys := keyer{view: view{all: true}, seen: map[[8]byte]uint32{}}
+	keys := keyer{visible: visibleInputs{all: true}, seen: map[[8]byte]uint32{}}
 	for i, r := range []rows.Row{{Names: []string{"id", "Topic"}, Values: []string{"1", "a"}}, {Names: []string{"topic", "ID"}, Values: []string{"a", "1"}}} {
 		if got, want := keyOf(&keys, r), fmt.Sprint("8iwUIsJ4TKxMp0hIrNnK.", i+1); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -19,25 +19,25 @@ const (
 	// start. A wrong key then costs a handful of calls, whatever the concurrency.
 	trialRows = 4
 	trialTime = time.Second
-	// A row with more text than roomOfSlot is long. The long rows under way share that much room for each slot, since
+	// A row with more text than memoryPerSlot is long. The long rows under way share that much memory for each slot, since
 	// a text is held about five times over: in its inputs, its record, its prompts and its request.
-	roomOfSlot = 384 << 10
+	memoryPerSlot = 384 << 10
 )
 
 // throttle decides when a row may start, and when the batch pauses.
 type throttle struct {
-	running  context.Context
-	stopRows context.CancelFunc
-	slots    chan struct{}
-	room     *semaphore.Weighted // in bytes
-	allRoom  int
-	entered  int
-	trial    context.Context
-	endTrial context.CancelFunc
-	open     context.Context // ends when no more rows may start
-	shut     context.CancelFunc
+	running   context.Context
+	stopRows  context.CancelFunc
+	slots     chan struct{}
+	memory    *semaphore.Weighted // in bytes
+	allMemory int
+	entered   int
+	trial     context.Context
+	endTrial  context.CancelFunc
+	open      context.Context // ends when no more rows may start
+	shut      context.CancelFunc
 
-	judge Judge
+	breaker CircuitBreaker
 	// watchesStart pauses the batch if its first rows all go wrong alike.
 	watchesStart bool
 
@@ -49,18 +49,18 @@ type throttle struct {
 
 func newThrottle(running context.Context, stopRows context.CancelFunc, concurrency int) *throttle {
 	t := &throttle{running: running, stopRows: stopRows, slots: make(chan struct{}, concurrency)}
-	t.allRoom = roomFor(concurrency)
-	t.room = semaphore.NewWeighted(int64(t.allRoom))
+	t.allMemory = memoryFor(concurrency)
+	t.memory = semaphore.NewWeighted(int64(t.allMemory))
 	t.open, t.shut = context.WithCancel(running)
 	t.trial, t.endTrial = context.WithCancel(t.open)
 	return t
 }
 
-func roomFor(concurrency int) int { return max(concurrency, DefaultConcurrency) * roomOfSlot }
+func memoryFor(concurrency int) int { return max(concurrency, DefaultConcurrency) * memoryPerSlot }
 
-// enter waits for a slot and for room, and reports false once the batch pauses. It is for one goroutine, and
+// acquire waits for a slot and for memory, and reports false once the batch pauses. It is for one goroutine, and
 // first calls beforeWaiting.
-func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
+func (t *throttle) acquire(r *row, beforeWaiting func() error) bool {
 	if t.open.Err() != nil {
 		return false
 	}
@@ -80,38 +80,38 @@ func (t *throttle) enter(r *row, beforeWaiting func() error) bool {
 	case <-t.open.Done():
 		return false
 	}
-	if t.open.Err() != nil || t.takeRoom(t.open, r) != nil {
+	if t.open.Err() != nil || t.reserveMemory(t.open, r) != nil {
 		t.freeSlot()
 		return false
 	}
 	return true
 }
 
-// reenter is enter for a row that has been let in before, even if the batch has paused since.
-func (t *throttle) reenter(r *row) {
+// reacquire is acquire for a row that has been let in before, even if the batch has paused since.
+func (t *throttle) reacquire(r *row) {
 	t.slots <- struct{}{}
-	_ = t.takeRoom(context.Background(), r) // only a context makes it fail
+	_ = t.reserveMemory(context.Background(), r) // only a context makes it fail
 }
 
-// takeRoom lets a row that is larger than all the room be the only long one.
-func (t *throttle) takeRoom(ctx context.Context, r *row) error {
-	r.freeRoom = func() {}
+// reserveMemory lets a row that is larger than allMemory be the only long one.
+func (t *throttle) reserveMemory(ctx context.Context, r *row) error {
+	r.freeMemory = func() {}
 	if !r.isLong() {
 		return nil
 	}
-	bytes := int64(min(r.size(), t.allRoom))
-	err := t.room.Acquire(ctx, bytes)
+	bytes := int64(min(r.size(), t.allMemory))
+	err := t.memory.Acquire(ctx, bytes)
 	if err == nil {
-		r.freeRoom = sync.OnceFunc(func() { t.room.Release(bytes) })
+		r.freeMemory = sync.OnceFunc(func() { t.memory.Release(bytes) })
 	}
 	return err
 }
 
 func (t *throttle) freeSlot() { <-t.slots }
 
-func (t *throttle) leave(r *row) {
+func (t *throttle) release(r *row) {
 	t.freeSlot()
-	r.freeRoom()
+	r.freeMemory()
 }
 
 // listenerFor returns what the throttle needs to hear of a row's run, or nil if that is nothing.
@@ -119,13 +119,13 @@ func (t *throttle) listenerFor(r *row) func(orchestrator.Event) {
 	if t.trial.Err() != nil && !r.isLong() {
 		return nil
 	}
-	freeRoom := r.freeRoom
+	freeMemory := r.freeMemory
 	return func(e orchestrator.Event) {
 		switch {
 		case e.Kind == orchestrator.EventReply && e.Spent != nil && !e.Spent.Reused:
 			t.endTrial()
-		case e.Kind == orchestrator.EventRetry && freeRoom != nil:
-			freeRoom() // or a row that the provider never takes would hold the others up
+		case e.Kind == orchestrator.EventRetry && freeMemory != nil:
+			freeMemory() // or a row that the provider never takes would hold the others up
 		}
 	}
 }
@@ -140,7 +140,7 @@ func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned b
 	if t.watchesStart && stop.Err() == nil && t.allAlike(result) {
 		t.halt(option.Errorf("%w: %s. To go on with the other rows as it is, add --keep-going", ErrAllAlike, strings.TrimRight(result.Cause, ". ")))
 	}
-	if pinned && !stop.Is(runtype.StopBudget) || !t.judge.PausesAll(result, began) {
+	if pinned && !stop.Is(runtype.StopBudget) || !t.breaker.ShouldPause(result, began) {
 		return
 	}
 	t.halt(stop.Err())

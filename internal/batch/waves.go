@@ -45,9 +45,9 @@ func (w *waves) workedOn(r *row) bool {
 }
 
 // needsWaves also holds without the option, while an earlier invocation's calls are to be collected.
-func (j *job) needsWaves(ctx context.Context) (bool, error) {
-	standing, err := j.store.Submissions(ctx, j.ledger.stored.ID)
-	outstanding, other := j.store.Outstanding(ctx, j.ledger.stored.ID)
+func (j *invocation) needsWaves(ctx context.Context) (bool, error) {
+	standing, err := j.store.Submissions(ctx, j.claimed.stored.ID)
+	outstanding, other := j.store.Outstanding(ctx, j.claimed.stored.ID)
 	if j.options.BatchAPI {
 		j.noteDirectModels()
 	} else if j.options.Detach && len(standing)+outstanding.Lines == 0 && err == nil && other == nil {
@@ -58,7 +58,7 @@ func (j *job) needsWaves(ctx context.Context) (bool, error) {
 	return j.options.BatchAPI || len(standing)+outstanding.Lines > 0, cmp.Or(err, other)
 }
 
-func (j *job) noteDirectModels() {
+func (j *invocation) noteDirectModels() {
 	direct := slices.DeleteFunc(config.ModelsInUse(j.agent), func(name string) bool { return config.HasBatchAPI(j.agent.Models[name]) })
 	if len(direct) > 0 {
 		j.options.OnNote("Called directly, with no Batch API: " + strings.Join(direct, ", ") + ".")
@@ -66,21 +66,21 @@ func (j *job) noteDirectModels() {
 }
 
 // workInWaves leaves only the output to be written.
-func (j *job) workInWaves(ctx context.Context) (err error) {
+func (j *invocation) workInWaves(ctx context.Context) (err error) {
 	held := j.runWaves(ctx)
 	j.warnOfSmallWaves(held)
 	if held != nil {
 		j.throttle.halt(held)
 	}
 	j.meter.update(func() { j.meter.wave = nil })
-	j.storedRows, _, err = j.ledger.totals(context.WithoutCancel(ctx))
+	j.storedRows, _, err = j.claimed.totals(context.WithoutCancel(ctx))
 	return err
 }
 
 // runWaves returns why the batch has paused, if it has.
-func (j *job) runWaves(ctx context.Context) error {
+func (j *invocation) runWaves(ctx context.Context) error {
 	j.waves = &waves{began: time.Now(), seen: make([]int32, j.summary.Count+1)}
-	c := newCollector(j.engine, j.ledger.stored.ID, j.options.OnNote)
+	c := newCollector(j.engine, j.claimed.stored.ID, j.options.OnNote)
 	c.keepGoing = j.options.KeepGoing
 	if err := c.begin(ctx); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (j *job) runWaves(ctx context.Context) error {
 	}
 }
 
-func (j *job) warnOfSmallWaves(held error) {
+func (j *invocation) warnOfSmallWaves(held error) {
 	unbounded := func(name string) bool {
 		m := j.agent.Models[name]
 		return config.HasBatchAPI(m) && m.MaxOutputTokens == 0
@@ -138,7 +138,7 @@ func (j *job) warnOfSmallWaves(held error) {
 }
 
 // wave works on each row that can go on, and returns why it left any out.
-func (j *job) wave(ctx context.Context) error {
+func (j *invocation) wave(ctx context.Context) error {
 	if err := j.recountForWave(ctx); err != nil {
 		return err
 	}
@@ -154,7 +154,7 @@ func (j *job) wave(ctx context.Context) error {
 		j.sweepUnderCap(ctx, t, &count)
 	}
 	err := j.settleRejected(ctx, t, func(r row) {
-		defer t.leave(&r)
+		defer t.release(&r)
 		j.advance(ctx, t, &count, r)
 	}, func(r row) error {
 		count.add(r.status(), r.stop())
@@ -165,11 +165,11 @@ func (j *job) wave(ctx context.Context) error {
 }
 
 // sweepUnderCap finishes begun rows first, and starts only as many as the cap is likely to finish.
-func (j *job) sweepUnderCap(ctx context.Context, t *throttle, count *waveCounts) {
+func (j *invocation) sweepUnderCap(ctx context.Context, t *throttle, count *waveCounts) {
 	begun := make([]bool, j.summary.Count+1)
 	fresh := rowSizes{agent: j.agent}
 	j.sweep(ctx, t, count, func(r *row) bool {
-		begun[r.position] = r.stored != nil && r.stored.Calls > 0 && j.actionFor(r) != start
+		begun[r.position] = r.stored != nil && r.stored.Calls > 0 && j.actionFor(r) != actionStart
 		if !begun[r.position] && !r.repeats {
 			fresh.add(r)
 		}
@@ -177,8 +177,8 @@ func (j *job) sweepUnderCap(ctx context.Context, t *throttle, count *waveCounts)
 	})
 	room := math.MaxInt
 	likely, _ := j.estimate(fresh) // without one, the purse alone decides
-	if each := cmp.Or(j.ledger.costOfDoneRow, likely.Cost/float64(max(fresh.rows, 1))); each > 0 && j.options.BatchAPI {
-		affordable := (j.ledger.notes.MaxCost - j.waves.spent) / each * (1 + 1e-9)
+	if each := cmp.Or(j.claimed.costOfDoneRow, likely.Cost/float64(max(fresh.rows, 1))); each > 0 && j.options.BatchAPI {
+		affordable := (j.claimed.notes.MaxCost - j.waves.spent) / each * (1 + 1e-9)
 		room = max(1, int(min(affordable, math.MaxInt32))) - count.underWay
 	}
 	j.sweep(ctx, t, count, func(r *row) bool {
@@ -194,7 +194,7 @@ func (j *job) sweepUnderCap(ctx context.Context, t *throttle, count *waveCounts)
 }
 
 // sweep is the part of a wave that is for the picked rows.
-func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick func(*row) bool) {
+func (j *invocation) sweep(ctx context.Context, t *throttle, count *waveCounts, pick func(*row) bool) {
 	var rows errgroup.Group
 	rows.SetLimit(j.options.Concurrency)
 	for chunk, err := range j.scan(ctx, func(*row) error { return nil }) {
@@ -207,7 +207,7 @@ func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick fu
 				continue
 			}
 			due := !r.repeats && j.isDue(&r)
-			entered := due && t.enter(&r, func() error { return nil })
+			entered := due && t.acquire(&r, func() error { return nil })
 			// A row whose reply is paid for may need no more money to finish.
 			mayFinish := due && !entered && errors.Is(t.cause(), orchestrator.ErrBudget) && r.stop().Is(runtype.StopReady) && ctx.Err() == nil
 			if !entered && !mayFinish {
@@ -217,7 +217,7 @@ func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick fu
 			r.turn = j.rejections.nextTurn(&r)
 			rows.Go(func() error {
 				if entered {
-					defer t.leave(&r)
+					defer t.release(&r)
 				}
 				j.advance(ctx, t, count, r)
 				return nil
@@ -227,29 +227,29 @@ func (j *job) sweep(ctx context.Context, t *throttle, count *waveCounts, pick fu
 	_ = rows.Wait() // faults go to the throttle
 }
 
-func (j *job) recountForWave(ctx context.Context) error {
+func (j *invocation) recountForWave(ctx context.Context) error {
 	if j.unpricedLines {
 		if err := j.recount(ctx); err != nil {
 			return err
 		}
 	}
-	rows, used, err := j.ledger.totals(ctx)
+	rows, used, err := j.claimed.totals(ctx)
 	if err != nil {
 		return err
 	}
 	j.storedRows, j.waves.spent = rows, used.Cost
 	j.meter.update(func() { j.meter.Cost = used.Cost })
-	return cmp.Or(j.checkProven(ctx), j.fillPurse(ctx, used.Cost))
+	return cmp.Or(j.checkForDoneRow(ctx), j.fillPurse(ctx, used.Cost))
 }
 
 // isDue reports a row that a wave should work on. One that has stopped for good in this invocation is left
 // alone, or it would be paid for again in every wave.
-func (j *job) isDue(r *row) bool {
+func (j *invocation) isDue(r *row) bool {
 	stop, seen := r.stop(), int(j.waves.seen[r.position])
 	switch action := j.actionFor(r); {
-	case action == leave:
+	case action == actionKeep:
 		return false
-	case action == start:
+	case action == actionStart:
 		return true
 	case stop.Is(runtype.StopBatchAPI):
 		return false
@@ -267,14 +267,14 @@ func (r *row) stop() *orchestrator.Stop {
 	if r.stored == nil {
 		return nil
 	}
-	_, stop := r.stored.Standing()
+	_, stop := r.stored.EffectiveStatus()
 	return stop
 }
 
 // advance works on a row, and counts how it stands.
-func (j *job) advance(ctx context.Context, t *throttle, count *waveCounts, r row) {
+func (j *invocation) advance(ctx context.Context, t *throttle, count *waveCounts, r row) {
 	began := time.Now()
-	result, pinned := j.try(ctx, t, &r)
+	result, pinned := j.runOrHalt(ctx, t, &r)
 	if result == nil {
 		count.add(r.status(), r.stop())
 		return

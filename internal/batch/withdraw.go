@@ -25,10 +25,10 @@ func Withdraw(ctx context.Context, engine *orchestrator.Engine, agent *config.Ag
 	if err != nil {
 		return 0, err
 	}
-	home := homeOf(agent, engine.Path())
+	defaultID := defaultIDOf(agent, engine.Path())
 	total := 0
 	for _, l := range all {
-		if l.isOfFile(home) {
+		if l.isOfFile(defaultID) {
 			withdrawn, _, failed := withdraw(ctx, engine, l.stored.ID, journal.ByUser)
 			total, err = total+withdrawn, errors.Join(err, failed)
 		}

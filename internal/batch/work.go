@@ -15,25 +15,25 @@ import (
 
 // This file takes each row to the output, by way of a run if it needs one.
 
-// work's error means that the output lacks rows that the store has.
-func (j *job) work(reading, running context.Context) error {
-	if err := j.workThrough(reading, running); err != nil {
+// processAll's error means that the output lacks rows that the store has.
+func (j *invocation) processAll(reading, running context.Context) error {
+	if err := j.dispatchRows(reading, running); err != nil {
 		return err
 	}
 	retry := func(r row) {
 		j.meter.unparked()
-		j.runRow(running, r, true)
+		j.runRowAndRetries(running, r, true)
 	}
 	if err := j.settleRejected(reading, j.throttle, retry, func(r row) error {
 		j.meter.unparked()
-		return cmp.Or(j.pass(reading, &r), j.passSharers(reading, r.key))
+		return cmp.Or(j.writeStored(reading, &r), j.writeSharers(reading, r.key))
 	}); err != nil {
 		return err
 	}
 	return j.revisit(reading, running)
 }
 
-func (j *job) workThrough(reading, running context.Context) error {
+func (j *invocation) dispatchRows(reading, running context.Context) error {
 	// Workers outlive their rows, since a new goroutine would have to grow its stack again.
 	var workers sync.WaitGroup
 	idle := make(chan row)
@@ -50,11 +50,11 @@ func (j *job) workThrough(reading, running context.Context) error {
 				unseen--
 			}
 			admitted := false
-			if j.waves == nil && j.actionFor(&r) != leave {
-				admitted = j.throttle.enter(&r, j.order.flush)
+			if j.waves == nil && j.actionFor(&r) != actionKeep {
+				admitted = j.throttle.acquire(&r, j.order.flush)
 			}
 			if !admitted {
-				err = j.pass(reading, &r)
+				err = j.writeStored(reading, &r)
 				continue
 			}
 			j.shared.open(r.key, j.options.Dedup)
@@ -64,7 +64,7 @@ func (j *job) workThrough(reading, running context.Context) error {
 			default:
 				workers.Go(func() {
 					for r, more := r, true; more; r, more = <-idle {
-						j.runRow(running, r, true)
+						j.runRowAndRetries(running, r, true)
 					}
 				})
 			}
@@ -80,17 +80,17 @@ func (j *job) workThrough(reading, running context.Context) error {
 	return nil
 }
 
-func (j *job) keepIfSettled(ctx context.Context, r *row) (err error) {
+func (j *invocation) keepIfSettled(ctx context.Context, r *row) (err error) {
 	if w := j.waves; w != nil {
-		r.fresh = w.seen[r.position] > 0 || w.workedOn(r) && j.actionFor(r) == leave
+		r.fresh = w.seen[r.position] > 0 || w.workedOn(r) && j.actionFor(r) == actionKeep
 	}
-	if j.actionFor(r) == leave {
+	if j.actionFor(r) == actionKeep {
 		r.kept, err = j.storedOutcome(ctx, r)
 	}
 	return err
 }
 
-func (j *job) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
+func (j *invocation) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
 	result, err := engineapi.Of(j.engine).Outcome(ctx, *r.stored)
 	if err != nil {
 		return nil, fmt.Errorf("row %d: %w", r.position, err)
@@ -99,11 +99,11 @@ func (j *job) storedOutcome(ctx context.Context, r *row) (*outcome, error) {
 }
 
 // encode gives a result the columns that its row has now. A row that shares a run has cost nothing.
-func (j *job) encode(r *row, result *orchestrator.Result) (*outcome, error) {
+func (j *invocation) encode(r *row, result *orchestrator.Result) (*outcome, error) {
 	if r.stored != nil {
 		maps.DeleteFunc(result.Inputs, func(name, _ string) bool {
 			_, isDefault := j.agent.Inputs[name]
-			return !isDefault && !j.keyed.sees(name)
+			return !isDefault && !j.keyInputs.sees(name)
 		})
 		result.Inputs = overlay(result.Inputs, r.inputs())
 	}
@@ -113,8 +113,8 @@ func (j *job) encode(r *row, result *orchestrator.Result) (*outcome, error) {
 	return j.format.encode(r, result)
 }
 
-// pass takes a row to the output as the store has it, if it does.
-func (j *job) pass(ctx context.Context, r *row) (err error) {
+// writeStored takes a row to the output as the store has it, if it does.
+func (j *invocation) writeStored(ctx context.Context, r *row) (err error) {
 	if r.stored == nil {
 		return j.order.put(r.position, nil)
 	}
@@ -123,30 +123,30 @@ func (j *job) pass(ctx context.Context, r *row) (err error) {
 			return err
 		}
 	}
-	j.meter.kept(r, j.actionFor(r) != leave, r.stored.Fingerprint != j.fingerprint && j.options.Part == nil)
+	j.meter.kept(r, j.actionFor(r) != actionKeep, r.stored.Fingerprint != j.fingerprint && j.options.Part == nil)
 	return j.order.put(r.position, r.kept.text)
 }
 
-// try returns nil for a row that could not be worked on, and pauses the batch if others would fare alike.
-func (j *job) try(ctx context.Context, t *throttle, r *row) (result *orchestrator.Result, pinned bool) {
-	result, pinned, err := j.attempt(ctx, r, orchestrator.Attendance{Wait: j.options.Wait, Purse: j.purse, OnEvent: t.listenerFor(r)})
+// runOrHalt returns nil for a row that could not be worked on, and pauses the batch if others would fare alike.
+func (j *invocation) runOrHalt(ctx context.Context, t *throttle, r *row) (result *orchestrator.Result, pinned bool) {
+	result, pinned, err := j.startOrResume(ctx, r, orchestrator.Attendance{Wait: j.options.Wait, Purse: j.purse, OnEvent: t.listenerFor(r)})
 	if err != nil && ctx.Err() == nil && !errors.Is(err, orchestrator.ErrOwned) {
 		t.halt(fmt.Errorf("row %d: %w", r.position, err))
 	}
 	return result, pinned
 }
 
-// runRow works on a row that has a slot. With mayPark, one that waits for a person is revisited at the end.
-func (j *job) runRow(ctx context.Context, r row, mayPark bool) {
-	for _, rejected := range j.workOn(ctx, r, mayPark) {
+// runRowAndRetries works on a row that has a slot. With mayPark, one that waits for a person is revisited at the end.
+func (j *invocation) runRowAndRetries(ctx context.Context, r row, mayPark bool) {
+	for _, rejected := range j.runRowInSlot(ctx, r, mayPark) {
 		j.meter.unparked()
-		j.throttle.reenter(&rejected)
-		j.runRow(ctx, rejected, mayPark)
+		j.throttle.reacquire(&rejected)
+		j.runRowAndRetries(ctx, rejected, mayPark)
 	}
 }
 
-// workOn gives up the row's slot, and returns the rejected rows that its outcome has made worth another try.
-func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
+// runRowInSlot gives up the row's slot, and returns the rejected rows that its outcome has made worth another try.
+func (j *invocation) runRowInSlot(ctx context.Context, r row, mayPark bool) (retry []row) {
 	began := j.meter.started()
 	// A row that is done hands its slot on as its last commit is queued, so that the next row's first can share
 	// it. That row makes no call until both are on disk, so a crash still loses at most one reply a slot.
@@ -155,12 +155,12 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 		j.throttle.freeSlot()
 	})
 	defer freeSlot()
-	defer r.freeRoom()
+	defer r.freeMemory()
 	r.onDone = freeSlot
-	result, pinned := j.try(ctx, j.throttle, &r)
+	result, pinned := j.runOrHalt(ctx, j.throttle, &r)
 	r.onDone = nil
 	if result == nil {
-		j.order.fail(cmp.Or(j.pass(context.WithoutCancel(ctx), &r), j.passSharers(ctx, r.key)))
+		j.order.fail(cmp.Or(j.writeStored(context.WithoutCancel(ctx), &r), j.writeSharers(ctx, r.key)))
 		return nil
 	}
 	held, retry := j.review(ctx, j.throttle, &r, result, began, pinned)
@@ -177,7 +177,7 @@ func (j *job) workOn(ctx context.Context, r row, mayPark bool) (retry []row) {
 		j.meter.ran(&r, o, time.Since(began), pinned)
 		err = j.order.put(r.position, o.text)
 	}
-	j.order.fail(cmp.Or(err, j.passSharers(ctx, r.key)))
+	j.order.fail(cmp.Or(err, j.writeSharers(ctx, r.key)))
 	if err := j.order.flush(); err != nil {
 		j.throttle.halt(err)
 	}

@@ -47,7 +47,7 @@ type Engine interface {
 	Collect(ctx context.Context, id string, outcomes []journal.Collected) error
 
 	// The workers' queue.
-	CreateQueued(context.Context, *config.Agent, orchestrator.RunOptions, journal.RowPlace, journal.Ticket) (string, error)
+	CreateQueued(context.Context, *config.Agent, orchestrator.RunOptions, journal.RowOptions, journal.Ticket) (string, error)
 	Enqueue(ctx context.Context, id string, limits map[string]string, ticket journal.Ticket) error
 	Redeem(ctx context.Context, id string, ticket journal.Ticket, accept func(agent *config.Agent, dir, workspace string) error,
 		options orchestrator.ResumeOptions, terms runtype.RowTerms) (*orchestrator.Result, error)
@@ -55,7 +55,7 @@ type Engine interface {
 
 // Runner works on the rows of a batch. An Engine does so itself, and a queue's client has workers do it.
 type Runner interface {
-	RunRow(context.Context, *config.Agent, orchestrator.RunOptions, journal.RowPlace, runtype.RowTerms) (*orchestrator.Result, error)
+	RunRow(context.Context, *config.Agent, orchestrator.RunOptions, journal.RowOptions, runtype.RowTerms) (*orchestrator.Result, error)
 	ResumeRow(ctx context.Context, id string, options orchestrator.ResumeOptions, terms runtype.RowTerms) (*orchestrator.Result, error)
 }
 

@@ -131,14 +131,14 @@ func (t *Tx) replaceRow(batch, row string) int64 {
 	return run
 }
 
-// Placing is the row and the fingerprint of a run, by its N.
-type Placing struct {
+// KeyChange is the row and the fingerprint of a run, by its N.
+type KeyChange struct {
 	N                int64
 	Row, Fingerprint string
 }
 
-// Place gives runs other rows and fingerprints, all at once.
-func (s *Store) Place(placings []Placing) error {
+// ChangeKeys gives runs other rows and fingerprints, all at once.
+func (s *Store) ChangeKeys(placings []KeyChange) error {
 	return s.writer.do(func(tx *Tx) error {
 		for _, p := range placings { // one may take the row that another leaves
 			tx.exec("UPDATE runs SET row_key = $1 WHERE n = $2", "~"+strconv.FormatInt(p.N, 10), p.N)
@@ -166,7 +166,7 @@ func (s *Store) Reinstate(ctx context.Context, batch, fingerprint string, status
 				continue
 			}
 			if other := tx.replaceRow(batch, run.Row); other != 0 { // the file may have changed since
-				tx.move(Spot{run.N, int(tx.number("SELECT position FROM runs WHERE n = $1", other)), int(tx.number("SELECT copies FROM runs WHERE n = $1", other))})
+				tx.move(RowPosition{run.N, int(tx.number("SELECT position FROM runs WHERE n = $1", other)), int(tx.number("SELECT copies FROM runs WHERE n = $1", other))})
 			}
 			tx.setReplaced(run.N, 0)
 		}
@@ -190,8 +190,8 @@ type LastingNotes struct {
 	Cap
 	// OwnCap is set while Cap is the batch's share of an evaluation's.
 	OwnCap *float64 `json:"own_cap,omitempty"`
-	// Homes are the ids that the batch is also found by, since its agent file was renamed.
-	Homes []string `json:"homes,omitempty"`
+	// Aliases are the ids that the batch is also found by, since its agent file was renamed.
+	Aliases []string `json:"homes,omitempty"`
 }
 
 // Cap is the cost limit that stands on a batch, or 0 if none does, and what the batch has cost. That
@@ -205,8 +205,8 @@ type Cap struct {
 	Busy bool `json:"-"`
 }
 
-// RowPlace is a run's place in a batch.
-type RowPlace struct {
+// RowOptions is a run's place in a batch.
+type RowOptions struct {
 	Batch, Key string
 	Position   int // from 1
 	Copies     int // how many rows share the run, if several do

@@ -33,7 +33,7 @@ func (s *Store) Create(ctx context.Context, identity Identity, agent []byte, c C
 			}
 		}
 		tx.record(run, l.commit.Records)
-		tx.conclude(run, l.commit)
+		tx.writeExtras(run, l.commit)
 		return nil
 	})
 	if err != nil {

@@ -83,9 +83,9 @@ func (s *Store) Runs(ctx context.Context, f Filter, limit int) ([]Run, error) {
 	return s.pick(ctx, f.selection(), f.Words, "n DESC", limit)
 }
 
-// RunsInOrder returns up to limit runs of a batch in the order of its file, after the Position and N of a Spot.
+// RunsInOrder returns up to limit runs of a batch in the order of its file, after the Position and N of a RowPosition.
 // The filter has one status at most.
-func (s *Store) RunsInOrder(ctx context.Context, f Filter, after Spot, limit int) ([]Run, error) {
+func (s *Store) RunsInOrder(ctx context.Context, f Filter, after RowPosition, limit int) ([]Run, error) {
 	statuses, position := f.Statuses, "position"
 	done := slices.Contains(statuses, "done")
 	if done {

@@ -61,10 +61,10 @@ func (s *Store) Claim(ctx context.Context, id string) (*Lease, error) {
 	}
 	next := run
 	next.owner, next.epoch, next.Live = owner, run.epoch+1, true
-	step := s.step(&run, &next, nil)
-	err = s.writer.await(&write{step: step, apply: func(tx *Tx) error {
-		claimed := step != nil && step.Made
-		if step == nil {
+	update := s.updateFor(&run, &next, nil)
+	err = s.writer.await(&write{update: update, apply: func(tx *Tx) error {
+		claimed := update != nil && update.Made
+		if update == nil {
 			claimed = tx.exec("UPDATE runs SET owner = $1, epoch = epoch + 1 WHERE n = $2 AND id = $3 AND epoch = $4 AND seq = $5",
 				owner, run.N, id, run.epoch, run.Seq) > 0
 		}
@@ -86,15 +86,15 @@ func (l *Lease) Append(c Commit) error {
 		c = l.BeforeRelease(c)
 	}
 	l.next, l.commit = l.after(c), c
-	var step *Step
+	var update *RunUpdate
 	if !l.tallied() {
-		step = l.store.step(&l.Run, &l.next, c.Records)
+		update = l.store.updateFor(&l.Run, &l.next, c.Records)
 	}
-	err := l.store.writer.await(&write{step: step, queued: c.Queued, apply: func(tx *Tx) error {
-		if owned := l.writeRun(tx, step); !owned {
+	err := l.store.writer.await(&write{update: update, queued: c.Queued, apply: func(tx *Tx) error {
+		if owned := l.writeRun(tx, update); !owned {
 			return ErrLost
 		}
-		tx.conclude(&l.Run, l.commit)
+		tx.writeExtras(&l.Run, l.commit)
 		return nil
 	}})
 	if err == nil {
@@ -104,9 +104,9 @@ func (l *Lease) Append(c Commit) error {
 }
 
 // writeRun writes the run's row and records, unless a Remote has done so. It reports false if the run has been taken over.
-func (l *Lease) writeRun(tx *Tx, step *Step) bool {
-	if step != nil {
-		return step.Made
+func (l *Lease) writeRun(tx *Tx, update *RunUpdate) bool {
+	if update != nil {
+		return update.Made
 	}
 	if l.tallied() {
 		if owned := l.untally(tx); !owned {
@@ -158,7 +158,7 @@ const (
 	ifOwned   = " WHERE n = $1 AND epoch = $2 AND seq = $3"
 )
 
-// advance makes a Step by itself, and reports false if the run has been taken over.
+// advance makes a RunUpdate by itself, and reports false if the run has been taken over.
 func (l *Lease) advance(tx *Tx, next *Run, records [][]byte) bool {
 	// Each column costs time, so most turns take a statement without those that they leave alone.
 	statement, values := setTurn+ifOwned, append(tx.values[:0], l.N, l.epoch, l.Seq, next.Seq, next.Updated.UnixMilli(), next.Calls, next.InputTokens, next.OutputTokens, next.Cost, next.OpenTasks)
@@ -187,8 +187,8 @@ func (t *Tx) record(run *Run, records [][]byte) {
 	}
 }
 
-// conclude writes the rest of a commit, once the run's row and records stand.
-func (t *Tx) conclude(run *Run, c Commit) {
+// writeExtras writes the rest of a commit, once the run's row and records stand.
+func (t *Tx) writeExtras(run *Run, c Commit) {
 	t.keepBlobs(run.ID, c.Blobs)
 	t.addLines(run.Batch, c.Submitted)
 	t.dropLines(c.Collected)

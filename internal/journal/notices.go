@@ -2,9 +2,9 @@ package journal
 
 import "context"
 
-// Tell leaves a notice on a run for those who follow it from another process. It is no part of the
+// SetNotice leaves a notice on a run for those who follow it from another process. It is no part of the
 // run's history, and holds until the next record.
-func (s *Store) Tell(id, notice string) error {
+func (s *Store) SetNotice(id, notice string) error {
 	return s.writer.do(func(tx *Tx) error {
 		tx.exec("UPDATE runs SET notice = $1, noticed = seq WHERE id = $2", Storable(notice), id)
 		return nil

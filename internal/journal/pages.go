@@ -46,18 +46,18 @@ func (s *Store) PageAt(ctx context.Context, batch string, position int) (Page, e
 	return firstOf(s.pages(ctx, "batch = $1 AND start <= $2 ORDER BY start DESC LIMIT 1", batch, position))
 }
 
-// Spot is where a run stands in the current file of its batch.
-type Spot struct {
+// RowPosition is where a run stands in the current file of its batch.
+type RowPosition struct {
 	N                int64
 	Position, Copies int
 }
 
 // Spots returns that of each current run of a batch, by its row.
-func (s *Store) Spots(ctx context.Context, batch string) (map[string]Spot, error) {
-	all := map[string]Spot{}
+func (s *Store) Spots(ctx context.Context, batch string) (map[string]RowPosition, error) {
+	all := map[string]RowPosition{}
 	_, err := collect(query(ctx, s, func(rows *sql.Rows) (none struct{}, err error) {
 		var row string
-		var spot Spot
+		var spot RowPosition
 		err = rows.Scan(&row, &spot.N, &spot.Position, &spot.Copies)
 		all[row] = spot
 		return none, err
@@ -66,7 +66,7 @@ func (s *Store) Spots(ctx context.Context, batch string) (map[string]Spot, error
 }
 
 // Move gives runs other spots.
-func (s *Store) Move(spots []Spot) error {
+func (s *Store) Move(spots []RowPosition) error {
 	for some := range slices.Chunk(spots, maxGroup) {
 		if err := s.writer.do(func(tx *Tx) error {
 			for _, spot := range some {
@@ -80,7 +80,7 @@ func (s *Store) Move(spots []Spot) error {
 	return nil
 }
 
-func (t *Tx) move(to Spot) {
+func (t *Tx) move(to RowPosition) {
 	if t.exec("UPDATE runs SET position = $1 WHERE n = $2 AND copies = $3", to.Position, to.N, to.Copies) > 0 {
 		return
 	}

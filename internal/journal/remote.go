@@ -15,15 +15,15 @@ type Remote interface {
 	Retry(ctx context.Context, read func() error) error
 	// Transact commits what apply does exactly once, calling it again as often as that takes.
 	Transact(apply func(*sql.Tx) error) error
-	// Advance makes many Steps in one round trip, and marks those that were not fenced off.
-	Advance(tx *sql.Tx, steps []*Step) error
+	// Advance makes many RunUpdates in one round trip, and marks those that were not fenced off.
+	Advance(tx *sql.Tx, updates []*RunUpdate) error
 	// Exclude keeps every other Transact waiting until tx ends.
 	Exclude(tx *sql.Tx) error
 }
 
-// Step is the part that every append has: new records, and the run's row and its batch's tally to
+// RunUpdate is the part that every append has: new records, and the run's row and its batch's tally to
 // match. The run must not be in that tally yet.
-type Step struct {
+type RunUpdate struct {
 	Run, Epoch int64
 	After      int // the sequence number of the run's last record so far
 	Records    [][]byte
@@ -37,12 +37,12 @@ type Step struct {
 	Made bool
 }
 
-// step returns the Step that takes a run's row to next, or nil for a store that is not Remote.
-func (s *Store) step(run, next *Run, records [][]byte) *Step {
+// updateFor returns the RunUpdate that takes a run's row to next, or nil for a store that is not Remote.
+func (s *Store) updateFor(run, next *Run, records [][]byte) *RunUpdate {
 	if s.remote == nil {
 		return nil
 	}
-	return &Step{
+	return &RunUpdate{
 		Run: run.N, Epoch: run.epoch, After: run.Seq, Records: records,
 		Owner: next.owner, Updated: next.Updated.UnixMilli(), Summary: next.Summary, Claim: next.epoch != run.epoch,
 	}
@@ -51,16 +51,16 @@ func (s *Store) step(run, next *Run, records [][]byte) *Step {
 // commitRemotely takes no more writes once it has begun, as it holds locks that others wait for.
 func (w *writer) commitRemotely(group []*write) ([]*write, error) {
 	group = w.gather(group)
-	var steps []*Step
+	var updates []*RunUpdate
 	for _, each := range group {
-		if each.step != nil {
-			steps = append(steps, each.step)
+		if each.update != nil {
+			updates = append(updates, each.update)
 		}
 	}
 	return group, w.store.remote.Transact(func(begun *sql.Tx) error {
 		tx := &Tx{querier: begun, store: w.store}
-		if len(steps) > 0 {
-			tx.err = w.store.remote.Advance(begun, steps)
+		if len(updates) > 0 {
+			tx.err = w.store.remote.Advance(begun, updates)
 		}
 		for i := 0; i < len(group) && tx.err == nil; i++ {
 			group[i].err = group[i].apply(tx)

@@ -25,7 +25,7 @@ type writer struct {
 }
 
 type write struct {
-	step *Step // what a Remote makes ahead of apply
+	update *RunUpdate // what a Remote makes ahead of apply
 	// queued, when set, is called once no later write can overtake this one.
 	queued func()
 	apply  func(*Tx) error

@@ -237,7 +237,7 @@ func (t *turn) input() (record.Input, record.CallKind) {
 		in.Kind = record.Exited
 		return in, record.CommandCall
 	case t.Fault != "":
-		in.Kind = record.Refused
+		in.Kind = record.RequestFailed
 		if t.Overflow {
 			in.Fault = presets.Overflow
 		} else if t.Filtered {

@@ -185,7 +185,7 @@ func turnOf(in record.Input, call rules.Call) turn {
 		if in.Text != "" || len(in.ToolCalls) == 0 {
 			t.Reply = new(text(in.Text))
 		}
-	case record.Refused:
+	case record.RequestFailed:
 		t.Preset, t.Fault, t.Overflow = call.Preset, text(cmp.Or(in.Text, "the request was refused")), in.Fault == presets.Overflow
 		t.Filtered = in.Fault == presets.Refused && call.Summary
 	case record.Diffed, record.Merged:

@@ -16,8 +16,8 @@ import (
 // This file writes the brief, the first message of a conversation. It stays fixed once it is written.
 
 // open starts any brief.
-func (s *Scene) open(c *Conversation) *passage {
-	c.takeRoom()
+func (s *Scene) open(c *Conversation) *promptText {
+	c.takeBuffers()
 	s.writeSystem(c)
 	p := &c.opening
 	c.messages, c.bytes = nil, 0
@@ -26,21 +26,21 @@ func (s *Scene) open(c *Conversation) *passage {
 	}
 	c.messages, c.openingAt = append(c.messages, presets.Message{Speaker: presets.User}), len(c.messages)
 	if c.Task == 0 && c.Seat != record.Validator && len(s.News) > 0 {
-		p.say("(", strings.Join(s.News, " "), ")\n\n")
+		p.addUnkeyed("(", strings.Join(s.News, " "), ")\n\n")
 		s.News = nil
 	}
 	if c.Seat == record.Solo {
-		s.quote(p, "goal", cmp.Or(s.Goal, "Work through the plan."))
+		s.addKeyed(p, "goal", cmp.Or(s.Goal, "Work through the plan."))
 	} else if s.Goal != "" {
-		p.say("Goal: ")
-		s.quote(p, "goal", s.Goal)
+		p.addUnkeyed("Goal: ")
+		s.addKeyed(p, "goal", s.Goal)
 	}
 	for _, a := range s.Clarifications {
 		if c.Task == 0 || a.Task == 0 || a.Task == c.Task {
 			p.paragraph("The user was asked: ")
-			s.quote(p, "question", a.Question)
-			p.say("\nThey answered: ")
-			s.quote(p, "answer", a.Answer)
+			s.addKeyed(p, "question", a.Question)
+			p.addUnkeyed("\nThey answered: ")
+			s.addKeyed(p, "answer", a.Answer)
 		}
 	}
 	return p
@@ -90,10 +90,10 @@ func (s *Scene) BriefRole(c *Conversation, a Assignment) {
 	p.paragraph("Your task is #")
 	s.addTask(p, t)
 	if t.Result != "" {
-		s.block(p, "your_last_result", t.Result)
+		s.addKeyedBlock(p, "your_last_result", t.Result)
 	}
 	for _, feedback := range c.fitted(t.Feedback, a.Unbounded) {
-		s.block(p, "feedback", feedback)
+		s.addKeyedBlock(p, "feedback", feedback)
 	}
 	if a.Files != "" {
 		p.paragraph(a.Files)
@@ -104,17 +104,17 @@ func (s *Scene) BriefRole(c *Conversation, a Assignment) {
 	s.close(c, nil)
 }
 
-func (s *Scene) addTask(p *passage, t *tasks.Task) {
+func (s *Scene) addTask(p *promptText, t *tasks.Task) {
 	if t.Parent != 0 {
-		p.say(strconv.Itoa(t.ID)) // so that an item is reused wherever it comes in its list
+		p.addUnkeyed(strconv.Itoa(t.ID)) // so that an item is reused wherever it comes in its list
 	} else {
-		s.quote(p, "task", strconv.Itoa(t.ID))
+		s.addKeyed(p, "task", strconv.Itoa(t.ID))
 	}
-	p.say(": ")
-	s.quote(p, "title", t.Title)
+	p.addUnkeyed(": ")
+	s.addKeyed(p, "title", t.Title)
 	if t.Description != "" {
-		p.say("\n")
-		s.quote(p, "description", t.Description)
+		p.addUnkeyed("\n")
+		s.addKeyed(p, "description", t.Description)
 	}
 }
 
@@ -147,17 +147,17 @@ func (s *Scene) BriefValidator(c *Conversation, r Review) {
 		p.paragraph("Review task #")
 		s.addTask(p, t)
 	}
-	s.block(p, c.product(), r.Product)
+	s.addKeyedBlock(p, c.product(), r.Product)
 	r.Evidence = c.fitted(r.Evidence, r.Unbounded)
 	if r.Changes != "" {
 		s.addChanges(c, r)
 	}
 	for _, printed := range r.Evidence {
-		s.block(p, "check_output", printed)
+		s.addKeyedBlock(p, "check_output", printed)
 	}
 	for _, earlier := range r.Earlier {
 		if earlier.Validator == c.Preset.Name {
-			p.aside("your_feedback_on_an_earlier_attempt", earlier.Feedback)
+			p.addUnkeyedBlock("your_feedback_on_an_earlier_attempt", earlier.Feedback)
 		}
 	}
 	s.close(c, nil)
@@ -203,7 +203,7 @@ func (s *Scene) addChanges(c *Conversation, r Review) {
 		room = max(least, room/2)
 	}
 	shown := text.Shorten(r.Changes, room)
-	s.block(&c.opening, "changes_to_files", shown)
+	s.addKeyedBlock(&c.opening, "changes_to_files", shown)
 	if len(r.Changes) > room {
 		c.ChangesLeftOut = len(r.Changes) - room
 		c.opening.paragraph(strconv.Itoa(c.ChangesLeftOut), " bytes in the middle of that diff are left out, for length. Do not take them to be right.")
@@ -213,10 +213,10 @@ func (s *Scene) addChanges(c *Conversation, r Review) {
 // addEarlierForReview shows a validator what the role saw, as far as its own context allows.
 func (s *Scene) addEarlierForReview(c *Conversation, t *tasks.Task, r Review) {
 	required := s.tasksOf(r.Required)
-	if size := sizeOf(required...); r.Unbounded || size <= leastRoom(c) || size <= s.Room(c, t, "") {
+	if size := sizeOf(required...); r.Unbounded || size <= leastRoom(c) || size <= s.BytesForOutcomes(c, t, "") {
 		s.addEarlier(c, t, required, min(c.Model.ContextBytes, r.RoleContext)/2)
 	} else {
-		s.addOutcomes(c, nil, newestFirst(required), len(required), s.Room(c, t, "")/2)
+		s.addOutcomes(c, nil, newestFirst(required), len(required), s.BytesForOutcomes(c, t, "")/2)
 	}
 	if r.Parts > 0 {
 		c.opening.paragraph("The role worked through all ", strconv.Itoa(len(required)), " earlier results, in ", strconv.Itoa(r.Parts),
@@ -224,9 +224,9 @@ func (s *Scene) addEarlierForReview(c *Conversation, t *tasks.Task, r Review) {
 	}
 }
 
-func (s *Scene) addRejections(p *passage, rejected []Rejection) {
+func (s *Scene) addRejections(p *promptText, rejected []Rejection) {
 	for _, r := range rejected {
 		p.paragraph("An earlier answer of yours was rejected.")
-		s.block(p, "feedback", r.Feedback)
+		s.addKeyedBlock(p, "feedback", r.Feedback)
 	}
 }

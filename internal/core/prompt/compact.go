@@ -176,15 +176,15 @@ func (c *Conversation) WorthSummarizing() bool {
 // SummaryBytes is the most that is kept of a summary.
 func (c *Conversation) SummaryBytes() int { return max(c.Space()/3, leastSummarized*3/4) }
 
-func (c *Conversation) askForSummary() string {
+func (c *Conversation) summaryPrompt() string {
 	const bytesPerWord, mostWords = 10, 1500
 	return "Before you go on: the messages above are about to be replaced by your notes on them, and only your latest instructions will stay. " +
 		"Write those notes now, in plain text of at most " + strconv.Itoa(min(c.SummaryBytes()/bytesPerWord, mostWords)) + " words, with no command and no tool call: " +
 		"what was asked and decided, what you have found, which files you changed and how, and what is left to do."
 }
 
-// AskForSummary makes the next request one for a summary.
-func (c *Conversation) AskForSummary() {
+// BeginSummary makes the next request one for a summary.
+func (c *Conversation) BeginSummary() {
 	c.Summarizing, c.unhashed = true, append(c.unhashed, []string{"summarize"})
 }
 

@@ -49,10 +49,10 @@ type Conversation struct {
 	// FeedbackLeftOut is the same for feedback and the output of checks.
 	FeedbackLeftOut int
 
-	room     *room
-	system   passage
+	buffers  *textBuffers
+	system   promptText
 	promptAt int // where in system the author's prompt starts, if that is filled
-	opening  passage
+	opening  promptText
 	// messages are what it remembers from before, its opening, and all that has followed.
 	messages  []presets.Message
 	openingAt int
@@ -95,7 +95,7 @@ func (c *Conversation) Messages() []presets.Message {
 		opening.Text = c.Opening()
 	}
 	if c.Summarizing {
-		return append(slices.Clip(c.messages), presets.Message{Speaker: presets.User, Text: c.askForSummary()})
+		return append(slices.Clip(c.messages), presets.Message{Speaker: presets.User, Text: c.summaryPrompt()})
 	}
 	return slices.Clip(c.messages)
 }
@@ -141,7 +141,7 @@ func (s *Scene) AddResult(c *Conversation, e record.Event, onBoard bool, advice 
 	if onBoard {
 		c.add(message)
 	} else {
-		c.add(message, s.neutralOf(e.Text))
+		c.add(message, s.keyTextOf(e.Text))
 	}
 }
 
@@ -152,14 +152,14 @@ func (s *Scene) Tell(c *Conversation, e record.Event) {
 		c.replace(last, last+1, presets.Message{Speaker: presets.Assistant, Text: "(left out: too long)"})
 		c.Pending = nil
 	}
-	var answer passage
+	var answer promptText
 	if e.Text != "" {
-		answer.say(e.Text)
+		answer.addUnkeyed(e.Text)
 	}
 	if e.Keyed != "" {
 		answer.keyed = append(answer.keyed, e.Keyed)
 	}
-	for _, id := range e.Show {
+	for _, id := range e.TaskIDs {
 		if t := s.Board.Get(id); t != nil {
 			s.addDetails(&answer, t)
 		}
@@ -176,14 +176,14 @@ func (s *Scene) Tell(c *Conversation, e record.Event) {
 	c.Pending = nil
 }
 
-func (s *Scene) addDetails(p *passage, t *tasks.Task) {
+func (s *Scene) addDetails(p *promptText, t *tasks.Task) {
 	p.paragraph(t.Line(), " (attempts: ", strconv.Itoa(t.Attempts), ")")
 	for _, field := range [][2]string{{"Description", t.Description}, {"Result", t.Result}, {"Note", t.Note}} {
 		if field[0] == "Note" && t.BlockedBy != 0 {
-			p.say("\nIt ", t.Note)
+			p.addUnkeyed("\nIt ", t.Note)
 		} else if field[1] != "" {
-			p.say("\n", field[0], ": ")
-			s.quote(p, field[0], field[1])
+			p.addUnkeyed("\n", field[0], ": ")
+			s.addKeyed(p, field[0], field[1])
 		}
 	}
 }

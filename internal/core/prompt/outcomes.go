@@ -75,36 +75,36 @@ func (s *Scene) addOutcomes(c *Conversation, required, wanted []*tasks.Task, tot
 		return
 	}
 	p.paragraph("Left out for length: ")
-	s.quote(p, "left out", strconv.Itoa(c.LeftOut))
-	p.say(" earlier results")
+	s.addKeyed(p, "left out", strconv.Itoa(c.LeftOut))
+	p.addUnkeyed(" earlier results")
 	slices.Sort(c.Fetchable)
 	for _, id := range c.Fetchable {
-		p.say(", #", strconv.Itoa(id))
+		p.addUnkeyed(", #", strconv.Itoa(id))
 	}
-	p.say(".", c.howToFetch())
+	p.addUnkeyed(".", c.howToFetch())
 }
 
-func (s *Scene) addOutcome(p *passage, t *tasks.Task, outcome, remark string) {
+func (s *Scene) addOutcome(p *promptText, t *tasks.Task, outcome, remark string) {
 	p.paragraph("Task #")
-	s.quote(p, "task", strconv.Itoa(t.ID))
-	p.say(" (")
-	s.quote(p, "title", t.Title)
+	s.addKeyed(p, "task", strconv.Itoa(t.ID))
+	p.addUnkeyed(" (")
+	s.addKeyed(p, "title", t.Title)
 	label, fate := "result", ") is done"
 	if t.Status != tasks.Done {
 		label, fate = "reason", ") failed"
 	}
-	p.say(fate, remark, ":\n<", label, ">\n")
-	s.quote(p, label, outcome)
-	p.say("\n</", label, ">")
+	p.addUnkeyed(fate, remark, ":\n<", label, ">\n")
+	s.addKeyed(p, label, outcome)
+	p.addUnkeyed("\n</", label, ">")
 }
 
 // maxReason bounds the reason for an earlier attempt's failure, which may be all that a check printed.
 const maxReason = 1000
 
-func addEarlierReasons(p *passage, t *tasks.Task) {
+func addEarlierReasons(p *promptText, t *tasks.Task) {
 	for i, reason := range t.Feedback {
 		if reason != t.Note && !slices.Contains(t.Feedback[:i], reason) {
-			p.say("\n<earlier_reason>\n", text.Shorten(reason, maxReason), "\n</earlier_reason>")
+			p.addUnkeyed("\n<earlier_reason>\n", text.Shorten(reason, maxReason), "\n</earlier_reason>")
 		}
 	}
 }

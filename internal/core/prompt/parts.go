@@ -27,11 +27,11 @@ func sizeOf(outcomes ...*tasks.Task) (bytes int) {
 // full may well take this much more.
 func leastRoom(c *Conversation) int { return max(c.Model.ContextBytes/8, 4*labelBytes) }
 
-// Room is how much of other tasks' outcomes fits a brief on a task, beside a draft.
-func (s *Scene) Room(c *Conversation, t *tasks.Task, draft string) int {
+// BytesForOutcomes is how much of other tasks' outcomes fits a brief on a task, beside a draft.
+func (s *Scene) BytesForOutcomes(c *Conversation, t *tasks.Task, draft string) int {
 	reply := max(c.Model.ReplyBytes, len(draft)) // it repeats the draft
 	room := c.Model.ContextBytes - reply - wordingBytes - len(c.Preset.Template.Fill(s.Values(c))) -
-		len(s.neutralOf(s.Goal)) - len(t.Title) - len(t.Description) - len(t.Result) - len(draft)
+		len(s.keyTextOf(s.Goal)) - len(t.Title) - len(t.Description) - len(t.Result) - len(draft)
 	kept, _ := shares(t.Feedback, c.feedbackRoom())
 	for _, feedback := range kept {
 		room -= len(feedback) + labelBytes
@@ -56,14 +56,14 @@ func (s *Scene) Fits(c *Conversation, required []int) bool {
 			size += sizeOf(t)
 		}
 	}
-	return size <= leastRoom(c) || size <= s.Room(c, s.Board.Get(c.Task), "")
+	return size <= leastRoom(c) || size <= s.BytesForOutcomes(c, s.Board.Get(c.Task), "")
 }
 
 // NextPart takes as much as fits of the outcomes that are left, from an offset in the first. An
 // outcome is cut only if it would not fit a part of its own.
 func (s *Scene) NextPart(c *Conversation, left []int, from int, draft string) (ids []int, part record.Part) {
 	part.From = from
-	whole := s.Room(c, s.Board.Get(c.Task), draft)
+	whole := s.BytesForOutcomes(c, s.Board.Get(c.Task), draft)
 	room := whole
 	for _, id := range left {
 		t := s.Board.Get(id)
@@ -88,13 +88,13 @@ func (s *Scene) NextPart(c *Conversation, left []int, from int, draft string) (i
 	return ids, part
 }
 
-func (s *Scene) addPart(p *passage, a Assignment) {
+func (s *Scene) addPart(p *promptText, a Assignment) {
 	p.paragraph("The earlier results do not fit at once. This is part ")
-	s.quote(p, "part", strconv.Itoa(a.Part.Number))
+	s.addKeyed(p, "part", strconv.Itoa(a.Part.Number))
 	if a.Part.Last {
-		s.quote(p, "last", ", the last")
+		s.addKeyed(p, "last", ", the last")
 	}
-	p.say(".")
+	p.addUnkeyed(".")
 	required := s.tasksOf(a.Required)
 	for i, t := range required {
 		outcome, remark := t.Outcome(), ""
@@ -108,9 +108,9 @@ func (s *Scene) addPart(p *passage, a Assignment) {
 	}
 }
 
-func (s *Scene) addDraft(p *passage, a Assignment) {
+func (s *Scene) addDraft(p *promptText, a Assignment) {
 	if a.Part.Number > 1 {
-		s.block(p, "your_draft", a.Draft)
+		s.addKeyedBlock(p, "your_draft", a.Draft)
 		p.paragraph("Your draft is all that is left of the earlier parts. Keep what it holds, and add this part to it.")
 	}
 	if a.Part.Last {

@@ -30,19 +30,19 @@ func (s *Scene) BriefPlanner(c *Conversation, r Round) {
 	if len(r.Removed) > 0 {
 		p.paragraph("The user removed these tasks, and does not want that work:")
 		for _, t := range r.Removed[max(0, len(r.Removed)-tasks.MaxListed):] {
-			p.say("\n- ")
-			s.quote(p, "removed", t.Title)
+			p.addUnkeyed("\n- ")
+			s.addKeyed(p, "removed", t.Title)
 		}
 	}
 	s.addOpenTasks(c)
 	if r.Objection != "" {
 		p.paragraph("The user turned your last tasks down, and they are gone:\n")
-		s.quote(p, "objection", r.Objection)
+		s.addKeyed(p, "objection", r.Objection)
 	}
 	s.addRejections(p, r.Rejected)
 	p.paragraph("The next task id is ")
-	s.quote(p, "next", strconv.Itoa(s.Board.NextID()))
-	p.say(".")
+	s.addKeyed(p, "next", strconv.Itoa(s.Board.NextID()))
+	p.addUnkeyed(".")
 	s.close(c, r.Legal)
 }
 
@@ -64,20 +64,20 @@ func (s *Scene) addNews(c *Conversation, ended []int) {
 	if news = tasks.SortByID(news); len(news) > 0 && len(news) < len(wanted) {
 		c.opening.paragraph("New since your last turn:")
 		for _, t := range news {
-			c.opening.say(" #", strconv.Itoa(t.ID))
+			c.opening.addUnkeyed(" #", strconv.Itoa(t.ID))
 		}
 	}
 }
 
-func (s *Scene) addSkipped(p *passage) {
+func (s *Scene) addSkipped(p *promptText) {
 	if s.Board.Counts().Skipped == 0 {
 		return
 	}
 	p.paragraph("Skipped:\n", tasks.List(s.Board.Skipped(), s.Board.Counts().Skipped))
 	for _, t := range tasks.FirstListed(s.Board.Skipped()) {
 		if t.BlockedBy == 0 && t.Note != "" {
-			p.say("\nWhy #", strconv.Itoa(t.ID), " was skipped: ")
-			s.quote(p, "skipped", t.Note)
+			p.addUnkeyed("\nWhy #", strconv.Itoa(t.ID), " was skipped: ")
+			s.addKeyed(p, "skipped", t.Note)
 		}
 	}
 }
@@ -94,15 +94,15 @@ func (s *Scene) addOpenTasks(c *Conversation) {
 	p.paragraph("Open tasks:")
 	most := min(maxDescription, c.Model.ContextBytes/4/len(open))
 	for _, t := range open {
-		p.say("\n", t.Line())
+		p.addUnkeyed("\n", t.Line())
 		if t.Unapproved {
-			p.say(" (the user has yet to approve it)")
+			p.addUnkeyed(" (the user has yet to approve it)")
 		}
 		if t.Description != "" {
-			p.say(": ", text.Shorten(t.Description, most))
+			p.addUnkeyed(": ", text.Shorten(t.Description, most))
 		}
 	}
 	if total > len(open) {
-		p.say("\n… and ", strconv.Itoa(total-len(open)), " more")
+		p.addUnkeyed("\n… and ", strconv.Itoa(total-len(open)), " more")
 	}
 }

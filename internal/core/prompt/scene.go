@@ -84,7 +84,7 @@ func (s *Scene) keyedValues(c *Conversation) func(string) string {
 		case placeholder.CurrentDatetime, placeholder.RunID, placeholder.AgentTasks, placeholder.CommandInstructions:
 			return "[[" + name + "]]"
 		case placeholder.Goal:
-			return s.neutralOf(s.Goal)
+			return s.keyTextOf(s.Goal)
 		default:
 			return value(name)
 		}
@@ -133,7 +133,7 @@ func (s *Scene) KeyAs(text, keyed string) {
 	s.neutral[text] = keyed
 }
 
-func (s *Scene) neutralOf(text string) string {
+func (s *Scene) keyTextOf(text string) string {
 	if neutral, ok := s.neutral[text]; ok {
 		return neutral
 	}

@@ -30,19 +30,19 @@ func (s *Scene) writeSystem(c *Conversation) {
 	}
 	if c.Seat == record.Planner && !prompt.Uses(placeholder.AgentRoles) {
 		p.paragraph("Roles:\n")
-		s.quote(p, "roles", s.Program.RoleList)
+		s.addKeyed(p, "roles", s.Program.RoleList)
 	}
 	if shape := c.Standard.Shape; shape != nil && c.Seat != record.Validator {
-		p.keyed = append(p.keyed, "shape", s.neutralOf(string(shape.Schema)))
+		p.keyed = append(p.keyed, "shape", s.keyTextOf(string(shape.Schema)))
 		p.paragraph(c.describeShape())
 	}
 	if s.HouseRules != "" && c.Preset.HasFileTools {
-		s.block(p, "AGENTS.md", s.HouseRules)
+		s.addKeyedBlock(p, "AGENTS.md", s.HouseRules)
 	}
 	if c.Preset.Language != "" {
 		p.paragraph("Write all your text in ")
-		s.quote(p, "language", c.Preset.Language)
-		p.say(", but leave commands and names as they are.")
+		s.addKeyed(p, "language", c.Preset.Language)
+		p.addUnkeyed(", but leave commands and names as they are.")
 	}
 	if changes {
 		c.promptAt = p.size()

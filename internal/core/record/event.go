@@ -14,7 +14,7 @@ const (
 	Began     EventKind = "began"     // work on a goal began; Text is a chat's ask
 	Briefed   EventKind = "woke"      // a preset took a Seat in a new conversation, and its first call is due
 	Called    EventKind = "call"      // a further Call is due; Text is the question of an AskCall
-	Told      EventKind = "told"      // the preset got Text and the tasks in Show, and is called again
+	Told      EventKind = "told"      // the preset got Text and the tasks in TaskIDs, and is called again
 	Corrected EventKind = "corrected" // as Told, for a faulty reply
 	Reminded  EventKind = "reminded"  // as Told, for a solo agent's open steps
 	Returned  EventKind = "returned"  // the first unanswered tool call gave Text
@@ -30,7 +30,7 @@ const (
 	Carried     EventKind = "carried"     // the role's conversation is kept for its next attempt
 	Continued   EventKind = "continued"   // that attempt goes on with it, and is told Text
 
-	Listed EventKind = "listed" // a task with for_each has the items in TaskIDs, which are created next; 0 stands for one left out
+	ItemsExpanded EventKind = "listed" // a task with for_each has the items in TaskIDs, which are created next; 0 stands for one left out
 
 	PlannerDue EventKind = "summoned" // the planner is to be called; Text is a person's objection to its tasks
 	Planned    EventKind = "planned"  // a round changed the plan
@@ -41,8 +41,8 @@ const (
 	Answered EventKind = "answered" // Text is the run's answer; empty clears it
 	Remarked EventKind = "remarked" // Text is a reply to the user that is not the answer
 
-	Noted  EventKind = "noted"  // the user is to be told Note
-	Became EventKind = "became" // the run has a new Status, for the reason in Stop
+	Noted         EventKind = "noted"  // the user is to be told Note
+	StatusChanged EventKind = "became" // the run has a new Status, for the reason in Stop
 )
 
 // Event is a decided fact. Folding events never runs the parser or the rules again, so a stored
@@ -64,9 +64,9 @@ type Event struct {
 	Failed bool   `json:"failed,omitempty"`
 	// TaskIDs are the tasks that a preset asked to see. In its brief, they are the results that it requires and
 	// that no after: names. For a task with for_each, they are its items.
-	Show   []int          `json:"show,omitempty"`
-	Part   *Part          `json:"part,omitempty"`
-	Status runtype.Status `json:"status,omitempty"`
+	TaskIDs []int          `json:"show,omitempty"`
+	Part    *Part          `json:"part,omitempty"`
+	Status  runtype.Status `json:"status,omitempty"`
 	// Stop is why the run has its Status or, beside a task's last failure, would have.
 	Stop *runtype.Stop `json:"stop,omitempty"`
 	Note *runtype.Note `json:"note,omitempty"`
@@ -91,7 +91,7 @@ func (e *Event) text() *string {
 }
 
 // Part is one share of what a task requires, when all of that does not fit its context. Its brief has
-// the results in Show, and the draft so far in Text.
+// the results in TaskIDs, and the draft so far in Text.
 type Part struct {
 	Number int `json:"number"` // from 1
 	// From is where the part starts in its first result. Until is where it ends in its last, or 0 at the end.

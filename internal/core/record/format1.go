@@ -31,7 +31,7 @@ func (r *Record) upgradeFormat1() {
 		switch {
 		case e.Change.Op == tasks.Create:
 			e.Change.Unapproved = unapproved
-		case e.Kind == Became:
+		case e.Kind == StatusChanged:
 			e.Stop, e.Text = StopOfFormat1(e.Status, e.Text), ""
 		case e.Kind == Stalled:
 			e.Stop, e.Text = StopOfFormat1(runtype.Paused, e.Text), ""

@@ -14,22 +14,22 @@ type InputKind string
 
 // The kinds of input.
 const (
-	Started    InputKind = "start"
-	Submitted  InputKind = "submit"     // a model call was left with a Batch API, and may cost Reserved
-	Unanswered InputKind = "unanswered" // it came back from there, for the Fault in Text if any, and is due again
-	Replied    InputKind = "reply"      // a model's reply
-	Refused    InputKind = "fault"      // a fault of the request itself
-	Lost       InputKind = "lost"       // a call of Model that may be billed, and that gave the run nothing
-	Repriced   InputKind = "price"      // Model had no price, and its calls so far come to Cost
-	ToolRan    InputKind = "tool"       // a tool's result
-	Exited     InputKind = "command"    // a command preset's output
-	Checked    InputKind = "check"      // a command or custom check's outcome
-	Diffed     InputKind = "diff"       // Text is a job's changes to files
-	Merged     InputKind = "merge"      // they stand, unless it Failed for the conflict in Text, or the files are Stale
-	Undone     InputKind = "undo"       // a task's changes were dealt with, and Text is for the user
-	Edited     InputKind = "edit"       // anything that a person does
-	Pausing    InputKind = "pause"      // for Stop or, without one, for whatever the run waits for
-	Resuming   InputKind = "resume"
+	Started       InputKind = "start"
+	Submitted     InputKind = "submit"     // a model call was left with a Batch API, and may cost Reserved
+	Unanswered    InputKind = "unanswered" // it came back from there, for the Fault in Text if any, and is due again
+	Replied       InputKind = "reply"      // a model's reply
+	RequestFailed InputKind = "fault"      // a fault of the request itself
+	Lost          InputKind = "lost"       // a call of Model that may be billed, and that gave the run nothing
+	Repriced      InputKind = "price"      // Model had no price, and its calls so far come to Cost
+	ToolRan       InputKind = "tool"       // a tool's result
+	Exited        InputKind = "command"    // a command preset's output
+	Checked       InputKind = "check"      // a command or custom check's outcome
+	Diffed        InputKind = "diff"       // Text is a job's changes to files
+	Merged        InputKind = "merge"      // they stand, unless it Failed for the conflict in Text, or the files are Stale
+	Undone        InputKind = "undo"       // a task's changes were dealt with, and Text is for the user
+	Edited        InputKind = "edit"       // anything that a person does
+	Pausing       InputKind = "pause"      // for Stop or, without one, for whatever the run waits for
+	Resuming      InputKind = "resume"
 )
 
 // Input is one thing that reaches a run from outside. Its JSON is a stored format.
@@ -125,7 +125,7 @@ func (in *Input) AddTo(u *runtype.Usage) {
 		u.Reused++
 	case in.Kind == Replied, in.Kind == Exited:
 		u.Calls++
-	case in.Kind == Lost, in.Kind == Refused && in.Usage != presets.Usage{}:
+	case in.Kind == Lost, in.Kind == RequestFailed && in.Usage != presets.Usage{}:
 		u.Lost++
 	}
 	u.InputTokens, u.OutputTokens, u.Cost = u.InputTokens+in.Usage.Input, u.OutputTokens+in.Usage.Output, u.Cost+in.Cost

@@ -32,16 +32,16 @@ type storedChange struct {
 	After *[]int `json:"after,omitempty"`
 }
 
-// draft is the memory in which a record is laid out for the library. It is several times the size of the JSON, and so is reused.
-type draft struct {
+// encodeBuffer is the memory in which a record is laid out for the library. It is several times the size of the JSON, and so is reused.
+type encodeBuffer struct {
 	stored  storedRecord
 	changes []storedChange
 	usage   presets.Usage
 }
 
-var drafts = sync.Pool{New: func() any { return new(draft) }}
+var drafts = sync.Pool{New: func() any { return new(encodeBuffer) }}
 
-func (d *draft) release() {
+func (d *encodeBuffer) release() {
 	clear(d.stored.Events)
 	clear(d.changes)
 	d.stored = storedRecord{Events: d.stored.Events[:0]}
@@ -49,7 +49,7 @@ func (d *draft) release() {
 }
 
 func (r *Record) appendJSON(data []byte) ([]byte, error) {
-	d, n := drafts.Get().(*draft), len(r.Events)
+	d, n := drafts.Get().(*encodeBuffer), len(r.Events)
 	defer d.release()
 	d.stored.Record, d.stored.Events, d.changes = *r, slices.Grow(d.stored.Events, n)[:n], slices.Grow(d.changes[:0], n)[:n]
 	stored, changes := &d.stored, d.changes

@@ -15,24 +15,24 @@ import (
 // This file is the job of the answer, which the planner or a solo agent gives.
 
 // answerOf is the text of a finish command, or the results that it names.
-func (s *State) answerOf(finish parser.Command) (string, *fault) {
+func (s *State) answerOf(finish parser.Command) (string, *correction) {
 	if finish.Use == nil {
 		if isBlank(finish) {
-			return "", faultOf(finish, "the answer is missing")
+			return "", correctionFor(finish, "the answer is missing")
 		}
 		return finish.Text, nil
 	}
 	if finish.Text != "" {
-		return "", faultOf(finish, "give the answer or name results, not both")
+		return "", correctionFor(finish, "give the answer or name results, not both")
 	}
 	var results []string
 	seen := map[int]bool{}
 	for _, id := range finish.Use {
 		switch t := s.Board.Get(id); {
 		case t == nil:
-			return "", faultOf(finish, "there is no task %d", id)
+			return "", correctionFor(finish, "there is no task %d", id)
 		case t.Status != tasks.Done:
-			return "", faultOf(finish, "task %d is %s, and only a done task has a result to use", id, t.Status)
+			return "", correctionFor(finish, "task %d is %s, and only a done task has a result to use", id, t.Status)
 		case !seen[id]:
 			results, seen[id] = append(results, t.Result), true
 		}
@@ -42,11 +42,11 @@ func (s *State) answerOf(finish parser.Command) (string, *fault) {
 
 // checkAnswerText holds an answer to its shape and to the text checks ahead of any other, so that a faulty one
 // is corrected before the rest of its reply is applied. It returns the stage that comes next.
-func (j *job) checkAnswerText(answer string) (conformed string, stage int, f *fault) {
+func (j *job) checkAnswerText(answer string) (conformed string, stage int, f *correction) {
 	standard := &j.run.AnswerStandard
 	conformed, err := j.run.conform(standard.Shape, answer)
 	if err != nil {
-		return "", 0, misfit(parser.Command{Verb: parser.Finish}, "the answer will not do: ", err)
+		return "", 0, shapeCorrection(parser.Command{Verb: parser.Finish}, "the answer will not do: ", err)
 	}
 	if stage, err = standard.Test(conformed, 0, j.values()); err != nil {
 		return "", 0, textCheckFault(standard.Checks[stage], err)
@@ -54,8 +54,8 @@ func (j *job) checkAnswerText(answer string) (conformed string, stage int, f *fa
 	return conformed, stage, nil
 }
 
-func textCheckFault(check config.Check, err error) *fault {
-	f := faultOf(parser.Command{Verb: parser.Finish}, "the answer will not do: %v", err)
+func textCheckFault(check config.Check, err error) *correction {
+	f := correctionFor(parser.Command{Verb: parser.Finish}, "the answer will not do: %v", err)
 	f.keyed, f.group = checkKey(check), checkGroup(check)
 	return f
 }
@@ -66,7 +66,7 @@ func (j *job) outdated() bool {
 }
 
 // propose puts an answer up for review.
-func (j *job) propose(answer string) *fault {
+func (j *job) propose(answer string) *correction {
 	if j.outdated() {
 		j.run.planAfresh()
 		return nil
@@ -75,7 +75,7 @@ func (j *job) propose(answer string) *fault {
 	switch {
 	case f != nil:
 	case stage == j.run.AnswerStandard.Stages() && !j.run.files.unmerged:
-		j.run.conclude(answer)
+		j.run.endWithAnswer(answer)
 	default:
 		j.emit(record.Event{Kind: record.Proposed, Text: answer})
 		j.review(stage)
@@ -99,7 +99,7 @@ func (j *job) rejectAnswer(feedback string) {
 }
 
 // soloAnswers takes a solo agent's reply without tool calls.
-func (j *job) soloAnswers(answer string) *fault {
+func (j *job) soloAnswers(answer string) *correction {
 	switch open := j.run.Board.Counts().Open; {
 	case open == 0:
 		return j.propose(answer)

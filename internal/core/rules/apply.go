@@ -54,11 +54,11 @@ func (s *State) apply(e record.Event) error {
 		s.lastExchange().Remarks = s.goal.remarks
 	case record.Noted:
 		err = s.applyNoted(e.Note)
-	case record.Listed:
+	case record.ItemsExpanded:
 		err = s.applyListed(e)
 	case record.CompactNext:
 		s.compactNext = true
-	case record.Became:
+	case record.StatusChanged:
 		s.applyBecame(e)
 	default:
 		call, err = s.applyToJob(e)
@@ -95,7 +95,7 @@ func (s *State) applyChange(c tasks.Change, blame *runtype.Stop) error {
 	if c.Op == tasks.Remove || c.Op == tasks.Skip || c.Op == tasks.PutBack || c.Op == tasks.Assign || c.Op == tasks.Fail && blame != nil {
 		s.dropChanges(c.ID, s.Roles[role])
 	}
-	s.trackCarried(c)
+	s.trackContinuable(c)
 	if s.lists != nil {
 		s.trackLists(c, parent, wasOpen)
 	}
@@ -192,10 +192,10 @@ func (s *State) applyToJob(e record.Event) (Call, error) {
 			return Call{}, err
 		}
 	case record.Carried:
-		if s.carried == nil {
-			s.carried = map[int]*job{}
+		if s.continuable == nil {
+			s.continuable = map[int]*job{}
 		}
-		s.carried[j.task] = j
+		s.continuable[j.task] = j
 		return Call{}, nil
 	case record.Cleared, record.Trimmed, record.Summarizing, record.Forgot:
 		j.applyCompaction(e)
@@ -205,7 +205,7 @@ func (s *State) applyToJob(e record.Event) (Call, error) {
 	case record.Stalled:
 		j.stallFor(cmp.Or(e.Stop, &runtype.Stop{Kind: runtype.StopPerson}))
 	case record.Proposed:
-		j.kind, j.draft = answerJob, e.Text
+		j.kind, j.proposedAnswer = answerJob, e.Text
 		return Call{}, nil
 	case record.Rejected:
 		s.results.rejected(j, e.Text)

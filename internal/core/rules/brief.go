@@ -57,9 +57,9 @@ func (j *job) applyBriefed(e record.Event) error {
 		j.author = c
 	}
 	if e.Seat == record.Role {
-		delete(j.run.carried, j.task)
+		delete(j.run.continuable, j.task)
 		j.trackHanded(e)
-		c.draft, c.lost = len(e.Text), max(len(e.Text), j.run.results.lost[j.task])
+		c.draftBytes, c.discardedBytes = len(e.Text), max(len(e.Text), j.run.results.discardedBytes[j.task])
 	}
 	if !j.run.SkipPrompts {
 		j.writeBrief(c, e)
@@ -89,7 +89,7 @@ func (j *job) writeBrief(c *conversation, e record.Event) {
 	case record.Role:
 		assignment := prompt.Assignment{Required: j.required, Part: e.Part, Draft: e.Text, Files: s.earlierFiles(j.task), Unbounded: !s.has(boundedBriefs)}
 		if e.Part != nil {
-			assignment.Required = e.Show
+			assignment.Required = e.TaskIDs
 		}
 		if c.Preset.Child != nil {
 			s.scene.BriefChild(&c.Conversation, assignment, !s.onlyGetsInputs(j.task))

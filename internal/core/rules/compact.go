@@ -62,7 +62,7 @@ func (j *job) retryWithLessContext() bool {
 func (j *job) onSummary(in record.Input) {
 	c, reading := j.speaker(), parser.Parse(in.Text)
 	summary := strings.TrimSpace(reading.Text)
-	switch none := summary == "" || reading.StillThinking || len(in.ToolCalls) > 0 || in.Kind == record.Refused; {
+	switch none := summary == "" || reading.StillThinking || len(in.ToolCalls) > 0 || in.Kind == record.RequestFailed; {
 	case none && in.Kind == record.Replied && c.summaries < 2:
 		j.emit(record.Event{Kind: record.Called, Call: record.ModelCall})
 		return
@@ -96,7 +96,7 @@ func (j *job) applyCompaction(e record.Event) {
 	case e.Kind == record.Trimmed:
 		c.Trim()
 	case e.Kind == record.Summarizing:
-		c.AskForSummary()
+		c.BeginSummary()
 	case e.Kind == record.Summarized:
 		c.Summarize(e.Text)
 	default:

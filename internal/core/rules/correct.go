@@ -17,36 +17,38 @@ import (
 
 // This file deals with replies and requests that are at fault.
 
-// fault is why a reply earns a correction.
-type fault struct {
+// correction is why a reply earns a correction.
+type correction struct {
 	parser.Problem
 	keyed   string // stands for any part of the reason that is not baton's own
 	forUser string // is added if the fault lasts
 	group   string // is the same for replies that are at fault alike
 }
 
-func faultIn(p parser.Problem) *fault { return &fault{Problem: p, group: record.Gist(p.Reason)} }
-
-func faultOf(c parser.Command, format string, args ...any) *fault {
-	return faultIn(parser.Problem{Verb: c.Verb, Source: c.Source, Reason: fmt.Sprintf(format, args...)})
+func correctionOf(p parser.Problem) *correction {
+	return &correction{Problem: p, group: record.Gist(p.Reason)}
 }
 
-// misfit is the fault of a result or an answer that does not have its shape.
-func misfit(c parser.Command, lead string, err error) *fault {
-	f := faultOf(c, "%s%v", lead, err)
+func correctionFor(c parser.Command, format string, args ...any) *correction {
+	return correctionOf(parser.Problem{Verb: c.Verb, Source: c.Source, Reason: fmt.Sprintf(format, args...)})
+}
+
+// shapeCorrection is the fault of a result or an answer that does not have its shape.
+func shapeCorrection(c parser.Command, lead string, err error) *correction {
+	f := correctionFor(c, "%s%v", lead, err)
 	if cause, ok := errors.AsType[*checks.MisfitError](err); ok {
 		f.group = cause.Summary()
 	}
 	return f
 }
 
-func (j *job) correct(f *fault) {
+func (j *job) correct(f *correction) {
 	c, what := j.speaker(), f.Reason
 	if f.Source != "" {
 		what = fmt.Sprintf("in %q: %s", text.Shorten(f.Source, 160), f.Reason)
 	}
 	if limit := *j.run.Limits.Corrections; c.corrections >= limit {
-		j.breakDown(runtype.LimitCorrections,
+		j.stopAtLimit(runtype.LimitCorrections,
 			fmt.Sprintf("gave no valid reply within the limit of %d corrections: %s", limit, text.Join(what, "; ", f.forUser)), "gave no valid reply: "+f.group)
 		return
 	}
@@ -62,8 +64,8 @@ func (j *job) correct(f *fault) {
 		strings.TrimRight(what, ". \n"), j.run.scene.HowToReply(&c.Conversation, form, j.legal(), cmp.Or(f.Verb, parser.List)))})
 }
 
-// breakDown deals with a preset that will not act within a limit. Silence is never approval.
-func (j *job) breakDown(limit runtype.Limit, what, group string) {
+// stopAtLimit deals with a preset that will not act within a limit. Silence is never approval.
+func (j *job) stopAtLimit(limit runtype.Limit, what, group string) {
 	c := j.speaker()
 	stop := &runtype.Stop{Kind: runtype.StopPlanner, Limit: limit, Task: j.task, Detail: c.name() + " " + what, Group: c.name() + " " + group}
 	switch c.Seat {

@@ -75,7 +75,7 @@ func (s *State) startTask(t *tasks.Task) {
 		return
 	case fixed != nil && fixed.Late:
 		var goesOn bool
-		if goesOn, err = s.unfold(t, fixed, s.scopeOf(fixed, first)); err == nil && !goesOn {
+		if goesOn, err = s.expandFixedTask(t, fixed, s.scopeOf(fixed, first)); err == nil && !goesOn {
 			return
 		}
 	}
@@ -87,8 +87,8 @@ func (s *State) startTask(t *tasks.Task) {
 	}
 }
 
-// unfold changes nothing if it fails. It reports whether the task is now one for its role to do.
-func (s *State) unfold(t *tasks.Task, fixed *program.FixedTask, in *scope) (bool, error) {
+// expandFixedTask changes nothing if it fails. It reports whether the task is now one for its role to do.
+func (s *State) expandFixedTask(t *tasks.Task, fixed *program.FixedTask, in *scope) (bool, error) {
 	ofItems := fixed.When.Uses(expression.Item)
 	in.load(fixed.When)
 	if !ofItems && !in.holds(gjson.Result{}) {
@@ -120,7 +120,7 @@ func (s *State) unfold(t *tasks.Task, fixed *program.FixedTask, in *scope) (bool
 		}
 	}
 	if in.err == nil {
-		s.emit(record.Event{Kind: record.Listed, Task: t.ID, Show: ids})
+		s.emit(record.Event{Kind: record.ItemsExpanded, Task: t.ID, TaskIDs: ids})
 		s.change(tasks.Change{Op: tasks.Start, ID: t.ID})
 		s.change(creations...)
 	}

@@ -45,13 +45,13 @@ func (s *State) has(rule laterRule) bool { return s.rulesOff&rule == 0 }
 // laterSlips are the ways of writing a command that format 1 corrected: ranges, and spaces outside ASCII.
 var laterSlips = lazy.Regexp(`(?i)after\W*:[\d\s,#]*\d\s*(-|–|—|\.\.|to |through )|^[^\]|]*[^\P{Zs} ]`)
 
-func (s *State) faultInFormat1(reading parser.Reading) *fault {
+func (s *State) correctionInFormat1(reading parser.Reading) *correction {
 	if s.has(askAndRanges) {
 		return nil
 	}
 	later := func(c parser.Command) bool { return c.Verb == parser.Ask || laterSlips().MatchString(c.Source) }
 	if i := slices.IndexFunc(reading.Commands, later); i >= 0 {
-		return faultOf(reading.Commands[i], "format 1 has no such command")
+		return correctionFor(reading.Commands[i], "format 1 has no such command")
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (a *auditor) checkApproval(rec record.Record) {
 			a.unapproved = append(a.unapproved, c.ID)
 		case c.Op == tasks.Start && slices.Contains(a.unapproved, c.ID):
 			a.Fatalf("task %d started unapproved", c.ID)
-		case e.Kind == record.Became && e.Status == runtype.Done && len(s.Agent.Validators) > 0 && !a.approved && !undoes(rec):
+		case e.Kind == record.StatusChanged && e.Status == runtype.Done && len(s.Agent.Validators) > 0 && !a.approved && !undoes(rec):
 			a.Fatalf("the answer %q was not put to its last validator", s.Answer)
 		}
 	}

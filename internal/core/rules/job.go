@@ -35,11 +35,11 @@ type job struct {
 	// child is set while a child run does it, and lastChild afterwards.
 	child, lastChild *State
 
-	draft    string   // the answer under review
-	evidence []string // what command checks printed
-	question string   // of an AskCall
-	stall    *runtype.Stop
-	noted    []runtype.NoteKind
+	proposedAnswer string   // the answer under review
+	evidence       []string // what command checks printed
+	question       string   // of an AskCall
+	stall          *runtype.Stop
+	noted          []runtype.NoteKind
 
 	changes  string // to files, if diffed since the last
 	diffed   bool
@@ -66,10 +66,10 @@ type conversation struct {
 	corrected   bool // ever, after which it is held to a schema
 	reminded    bool
 	// discardedBytes is the size of the longest text of its own that was not kept: an earlier reply, or its draft.
-	lost, lastReply int
-	draft           int            // the size of the draft that it was handed
-	queries         map[string]int // how often each list or show has been answered
-	repeats         repeats
+	discardedBytes, lastReplyBytes int
+	draftBytes                     int            // the size of the draft that it was handed
+	queries                        map[string]int // how often each list or show has been answered
+	repeats                        repeats
 }
 
 // onBoard is the job's task, and nil for a round or the answer.
@@ -107,7 +107,7 @@ func (j *job) product() string {
 	case roundJob:
 		return j.run.describeUnapproved()
 	default:
-		return j.draft
+		return j.proposedAnswer
 	}
 }
 
@@ -126,7 +126,7 @@ func (s *State) endJob(task int) {
 			s.scene.RememberConversation(&j.author.Conversation, func(tool string) bool { return !isBoardTool(j.author, tool) })
 		}
 		for _, c := range [...]*conversation{j.author, j.reviewer} {
-			if c != nil && s.carried[task] != j {
+			if c != nil && s.continuable[task] != j {
 				c.End()
 			}
 		}

@@ -32,7 +32,7 @@ func (s *State) applyListed(e record.Event) error {
 	} else if s.lists == nil {
 		s.lists, s.changedLists = map[int]*list{}, map[int]bool{}
 	}
-	l := &list{run: s, task: e.Task, items: e.Show}
+	l := &list{run: s, task: e.Task, items: e.TaskIDs}
 	l.required, l.covers = s.requiredBy(t)
 	if t.After == nil { // or each item would pay for the whole of another list
 		isList := func(id int) bool { return s.lists[id] != nil }

@@ -84,7 +84,7 @@ func (j *job) noteOutcome(in record.Input) {
 		j.note(runtype.NoteLeftOut, "%s", strings.Join(in.LeftOut, " "))
 	}
 	if in.Omitted > 0 {
-		j.note(runtype.NoteShortened, "%d bytes were cut from the middle of what a %s gave%s.", in.Omitted, answers[in.Kind], onTask(j.task))
+		j.note(runtype.NoteShortened, "%d bytes were cut from the middle of what a %s gave%s.", in.Omitted, callKindOf[in.Kind], onTask(j.task))
 	}
 }
 

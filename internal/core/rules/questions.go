@@ -17,7 +17,7 @@ import (
 
 // askUser puts a preset's own question. Several in one reply are put together, behind the text
 // round them, which they may well refer to.
-func (j *job) askUser(commands []parser.Command, reading parser.Reading) *fault {
+func (j *job) askUser(commands []parser.Command, reading parser.Reading) *correction {
 	question := reading.Prose()
 	if j.run.Start.Chat && j.run.Agent.Solo() {
 		question = "" // a chat shows that text as it arrives
@@ -26,9 +26,9 @@ func (j *job) askUser(commands []parser.Command, reading parser.Reading) *fault 
 		switch {
 		case c.Verb == parser.Commit:
 		case c.Verb != parser.Ask:
-			return faultOf(c, "a question must stand alone: ask, or act")
+			return correctionFor(c, "a question must stand alone: ask, or act")
 		case isBlank(c):
-			return faultOf(c, "the question is missing")
+			return correctionFor(c, "the question is missing")
 		default:
 			question = text.Lines(question, c.Text)
 		}

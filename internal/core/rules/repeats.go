@@ -72,7 +72,7 @@ func canonical(args string) []byte {
 }
 
 // queryOf is the same for two answers to list or show that give the same.
-func queryOf(told record.Event) string { return fmt.Sprint(told.Show, told.Text) }
+func queryOf(told record.Event) string { return fmt.Sprint(told.TaskIDs, told.Text) }
 
 func (c *conversation) countQuery(told record.Event) {
 	if c.queries == nil {

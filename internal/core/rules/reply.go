@@ -19,7 +19,7 @@ const raiseOutput = "raise its model's max_output_tokens"
 
 func (j *job) onReply(in record.Input) {
 	c := j.speaker()
-	var f *fault
+	var f *correction
 	switch {
 	case c.Summarizing:
 		j.onSummary(in)
@@ -27,10 +27,10 @@ func (j *job) onReply(in record.Input) {
 		// Further attempts would each pay for as much reasoning.
 		j.run.failForGood(j.task, c.name()+" reached the token limit again before it wrote anything; "+raiseOutput+", or have it reason less", "cut off", &runtype.Stop{})
 	case in.CutOff:
-		f = faultOf(parser.Command{}, "it was cut off at the token limit, so be briefer")
+		f = correctionFor(parser.Command{}, "it was cut off at the token limit, so be briefer")
 		f.forUser = raiseOutput
 	case in.Unparsed != "":
-		f = faultOf(parser.Command{}, "its tool call could not be read; call one of your tools by its name, with valid JSON as the arguments")
+		f = correctionFor(parser.Command{}, "its tool call could not be read; call one of your tools by its name, with valid JSON as the arguments")
 		f.forUser = in.Unparsed
 	case len(c.Pending) == 0:
 		f = j.act(j.read(in.Text))
@@ -79,20 +79,20 @@ func (j *job) readJSON(reply string) (parser.Reading, bool) {
 }
 
 // act applies a reply whole, or changes nothing and returns its fault.
-func (j *job) act(reading parser.Reading) *fault {
+func (j *job) act(reading parser.Reading) *correction {
 	c := j.speaker()
-	if f := j.run.faultInFormat1(reading); f != nil {
+	if f := j.run.correctionInFormat1(reading); f != nil {
 		return f
 	}
 	switch {
 	case reading.StillThinking:
-		return faultIn(*reading.Problem)
+		return correctionOf(*reading.Problem)
 	case reading.Text == "" && len(reading.Commands) == 0 && reading.Problem == nil && c.Seat != record.Planner:
 		return emptyReply()
 	case c.Form() == prompt.Bare && !c.reportsByCommand(reading):
 		return j.takeBare(reading.Text)
 	case reading.Problem != nil:
-		return faultIn(*reading.Problem)
+		return correctionOf(*reading.Problem)
 	}
 	var queries []parser.Command
 	for _, command := range reading.Commands {
@@ -100,9 +100,9 @@ func (j *job) act(reading parser.Reading) *fault {
 		case command.Verb == parser.List || command.Verb == parser.Show:
 			queries = append(queries, command)
 		case !slices.Contains(seatVerbs[c.Seat], command.Verb) && (command.Verb != parser.Ask || !c.MayAsk):
-			return faultOf(command, "a %s cannot use this command", seatNames[c.Seat])
+			return correctionFor(command, "a %s cannot use this command", seatNames[c.Seat])
 		default:
-			if f := j.slipIn(command, reading); f != nil {
+			if f := j.checkIntent(command, reading); f != nil {
 				return f
 			}
 		}
@@ -137,7 +137,7 @@ func (c *conversation) reportsByCommand(reading parser.Reading) bool {
 }
 
 // takeBare takes a reply that is a result or an answer as a whole.
-func (j *job) takeBare(reply string) *fault {
+func (j *job) takeBare(reply string) *correction {
 	if f := j.slipInBare(reply); f != nil {
 		return f
 	}
@@ -147,13 +147,15 @@ func (j *job) takeBare(reply string) *fault {
 	return j.submit(parser.Command{Verb: parser.Done, Text: reply})
 }
 
-func noToolNow() *fault {
-	return faultOf(parser.Command{}, "no tool may be called now, so say in plain sentences what you have done")
+func noToolNow() *correction {
+	return correctionFor(parser.Command{}, "no tool may be called now, so say in plain sentences what you have done")
 }
 
-func emptyReply() *fault { return faultOf(parser.Command{}, "it is empty, or holds only reasoning") }
+func emptyReply() *correction {
+	return correctionFor(parser.Command{}, "it is empty, or holds only reasoning")
+}
 
-func (j *job) answerQueries(queries []parser.Command) *fault {
+func (j *job) answerQueries(queries []parser.Command) *correction {
 	if j.speaker().Seat == record.Planner && j.nextID != j.run.Board.NextID() {
 		j.run.planAfresh() // the ids that it was told no longer hold
 		return nil
@@ -163,7 +165,7 @@ func (j *job) answerQueries(queries []parser.Command) *fault {
 		if q.Verb == parser.List {
 			list, ok := protocol.List(&j.run.Board, q.Text)
 			if !ok {
-				return faultOf(q, "a list takes nothing, all or failed")
+				return correctionFor(q, "a list takes nothing, all or failed")
 			}
 			answer.Text = text.Paragraphs(answer.Text, list)
 			continue
@@ -173,13 +175,13 @@ func (j *job) answerQueries(queries []parser.Command) *fault {
 			id = q.ID
 		}
 		if j.run.Board.Get(id) == nil {
-			return faultOf(q, "it must name a task of the plan")
+			return correctionFor(q, "it must name a task of the plan")
 		}
-		answer.Show = append(answer.Show, id)
+		answer.TaskIDs = append(answer.TaskIDs, id)
 	}
 	if j.speaker().queries[queryOf(answer)] >= warnAfterRepeats-1 && j.run.has(repeatWarnings) {
 		j.note(runtype.NoteRepeated, "The %s asked to see the same thing %d times, and was not shown it again.", j.describeSpeaker(), warnAfterRepeats)
-		return faultOf(parser.Command{}, "you have been shown this twice already; go on with what you have")
+		return correctionFor(parser.Command{}, "you have been shown this twice already; go on with what you have")
 	}
 	j.callAgain(answer)
 	return nil

@@ -22,7 +22,7 @@ type resultLog struct {
 	// rejections are by task, and 0 for the answer.
 	rejections map[int][]prompt.Rejection
 	// discardedBytes has, by task, that field of the conversation of its failed attempt.
-	lost map[int]int
+	discardedBytes map[int]int
 }
 
 func (l *resultLog) created(id int) {
@@ -44,7 +44,7 @@ func (l *resultLog) completed(id int, covers []int) {
 	at, _ := slices.BinarySearch(l.unread, id)
 	l.unread = slices.Insert(l.unread, at, id)
 	delete(l.rejections, id)
-	delete(l.lost, id)
+	delete(l.discardedBytes, id)
 }
 
 // failed remembers how long the discarded reply was, so that the next attempt is corrected too if it says only "see above".
@@ -52,10 +52,10 @@ func (l *resultLog) failed(j *job) {
 	if j == nil || j.author == nil || j.author.corrections == 0 {
 		return
 	}
-	if l.lost == nil {
-		l.lost = map[int]int{}
+	if l.discardedBytes == nil {
+		l.discardedBytes = map[int]int{}
 	}
-	l.lost[j.task] = j.author.lost
+	l.discardedBytes[j.task] = j.author.discardedBytes
 }
 
 // rejected keeps the feedback on a job's product, if a validator gave it or it is about the answer.
@@ -132,7 +132,7 @@ func (j *job) briefRole() {
 		j.briefPart("")
 		return
 	case j.onBoard().After == nil:
-		e.Show = j.required
+		e.TaskIDs = j.required
 	}
 	j.run.brief(e)
 }
@@ -148,7 +148,7 @@ func (j *job) briefPart(draft string) {
 	}
 	ids, part := j.run.scene.NextPart(&j.conversationFor(record.Role, 0).Conversation, j.required[next:], j.part.Until, draft)
 	part.Number = j.part.Number + 1
-	j.run.brief(record.Event{Seat: record.Role, Task: j.task, Show: ids, Part: &part, Text: draft})
+	j.run.brief(record.Event{Seat: record.Role, Task: j.task, TaskIDs: ids, Part: &part, Text: draft})
 }
 
 // trackHanded follows a role's brief. The journal says what was required, whatever these rules would make of it.
@@ -156,10 +156,10 @@ func (j *job) trackHanded(e record.Event) {
 	switch {
 	case e.Part != nil:
 		j.part = *e.Part
-		if len(e.Show) > 0 {
-			j.partEnds = e.Show[len(e.Show)-1]
+		if len(e.TaskIDs) > 0 {
+			j.partEnds = e.TaskIDs[len(e.TaskIDs)-1]
 		}
 	case j.onBoard().After == nil:
-		j.required = e.Show
+		j.required = e.TaskIDs
 	}
 }

@@ -70,7 +70,7 @@ func (j *job) accept() {
 	case roundJob:
 		j.run.acceptPlan()
 	default:
-		j.run.conclude(j.draft)
+		j.run.endWithAnswer(j.proposedAnswer)
 	}
 }
 
@@ -110,16 +110,16 @@ func (j *job) onCheck(in record.Input) {
 	case j.kind == taskJob:
 		j.reject(feedback)
 	default:
-		f := faultOf(parser.Command{Verb: parser.Finish}, "the answer failed a check: %s", feedback)
+		f := correctionFor(parser.Command{Verb: parser.Finish}, "the answer failed a check: %s", feedback)
 		f.keyed = program.Digest(feedback)
 		j.correct(f)
 	}
 }
 
 // report applies the commands of a role or a validator, which must come to one verdict on its job.
-func (j *job) report(commands []parser.Command) *fault {
+func (j *job) report(commands []parser.Command) *correction {
 	if len(commands) == 0 {
-		return faultOf(parser.Command{}, "it holds no command")
+		return correctionFor(parser.Command{}, "it holds no command")
 	}
 	first, t := commands[0], j.onBoard()
 	for _, c := range commands {
@@ -128,15 +128,15 @@ func (j *job) report(commands []parser.Command) *fault {
 		}
 		switch {
 		case c.Verb == parser.Done && c.HasID && c.Text == "":
-			return faultOf(c, "the result is missing from the command, and nothing outside it is kept; a result that is a number follows the id and a |")
+			return correctionFor(c, "the result is missing from the command, and nothing outside it is kept; a result that is a number follows the id and a |")
 		case c.HasID && c.ID != j.task, c.Verb == parser.Approve && c.MaybeID != 0 && c.MaybeID != j.task:
-			return faultOf(c, "you may act only on %s", j.describeProduct())
+			return correctionFor(c, "you may act only on %s", j.describeProduct())
 		case c.Verb == parser.Done && c.MaybeID == j.task:
-			return faultOf(c, "a | must follow the id")
+			return correctionFor(c, "a | must follow the id")
 		case c.Verb != first.Verb || c.Verb != parser.Approve && c.Text != first.Text:
-			return faultOf(c, "give one command, not two that differ")
+			return correctionFor(c, "give one command, not two that differ")
 		case c.Verb != parser.Approve && isBlank(c):
-			return faultOf(c, "the %s is missing from the command, and nothing outside it is kept", blanks[c.Verb])
+			return correctionFor(c, "the %s is missing from the command, and nothing outside it is kept", blanks[c.Verb])
 		}
 	}
 	switch first.Verb {

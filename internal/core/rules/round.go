@@ -15,7 +15,7 @@ import (
 // This file is the job of a planning round.
 
 // plan applies a planner's reply: its edits to the plan, then its answer if it gives one.
-func (j *job) plan(commands []parser.Command, prose string) *fault {
+func (j *job) plan(commands []parser.Command, prose string) *correction {
 	r := round{job: j, commands: commands, shift: j.run.Board.NextID() - j.nextID}
 	changes, err := j.run.Board.Plan(tasks.Model, r.edit)
 	switch {
@@ -23,7 +23,7 @@ func (j *job) plan(commands []parser.Command, prose string) *fault {
 		j.run.planAfresh()
 		return nil
 	case err != nil:
-		return faultOf(r.current, "%v", err)
+		return correctionFor(r.current, "%v", err)
 	case len(changes) > 0 && j.run.goal.rounds >= j.run.Limits.Rounds:
 		detail := fmt.Sprintf("%s reached the limit of %d rounds", j.author.name(), j.run.Limits.Rounds)
 		j.run.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopPlanner, Limit: runtype.LimitRounds, Detail: detail})
@@ -51,7 +51,7 @@ func (j *job) plan(commands []parser.Command, prose string) *fault {
 }
 
 // finishInProse takes a planner's reply without commands for its answer.
-func (j *job) finishInProse(prose string) *fault {
+func (j *job) finishInProse(prose string) *correction {
 	if use, _ := parser.CutUse(prose); use != nil && !j.run.untouched() && j.run.has(proseAnswers) {
 		return j.finish(parser.Command{Verb: parser.Finish, Source: prose, Use: use}, nil)
 	}
@@ -61,7 +61,7 @@ func (j *job) finishInProse(prose string) *fault {
 	return j.propose(prose)
 }
 
-func (j *job) finish(finish parser.Command, changes []tasks.Change) *fault {
+func (j *job) finish(finish parser.Command, changes []tasks.Change) *correction {
 	answer, f := j.run.answerOf(finish)
 	if f == nil {
 		_, _, f = j.checkAnswerText(answer)
@@ -88,19 +88,19 @@ func (s *State) planAfresh() {
 }
 
 // deadlock is the fault of a reply that neither changes the plan nor ends the run when nothing can run.
-func (s *State) deadlock(empty bool) *fault {
+func (s *State) deadlock(empty bool) *correction {
 	if empty {
 		return emptyReply()
 	}
 	for t := range s.Board.Active() {
 		if t.Role == "" {
-			return faultOf(parser.Command{Verb: parser.Assign}, "nothing can run until task %d has a role", t.ID)
+			return correctionFor(parser.Command{Verb: parser.Assign}, "nothing can run until task %d has a role", t.ID)
 		}
 	}
 	if s.untouched() {
-		return faultOf(parser.Command{Verb: parser.Create}, "it neither creates a task nor finishes with an answer")
+		return correctionFor(parser.Command{Verb: parser.Create}, "it neither creates a task nor finishes with an answer")
 	}
-	return faultOf(parser.Command{Verb: parser.Finish}, "every task is over, and it gives no answer")
+	return correctionFor(parser.Command{Verb: parser.Finish}, "every task is over, and it gives no answer")
 }
 
 // round translates one reply of the planner into edits of the board.

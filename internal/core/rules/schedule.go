@@ -33,7 +33,7 @@ func (s *State) schedule() {
 	case s.files.unmerged && !s.hasFailed():
 		s.emit(record.Event{Kind: record.Called, Call: record.MergeCall})
 	default:
-		s.conclude(s.lastResult())
+		s.endWithAnswer(s.lastResult())
 	}
 }
 

@@ -62,7 +62,7 @@ type State struct {
 	lists               map[int]*list // by task
 	changedLists        map[int]bool  // those that may have to follow their items
 	listsUnderWay       int
-	carried             map[int]*job // by task: the job whose conversation its next attempt goes on with
+	continuable         map[int]*job // by task: the job whose conversation its next attempt goes on with
 	compactNext         bool
 	rehearsing          bool // its replies are made up
 }

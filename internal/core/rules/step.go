@@ -90,7 +90,7 @@ func (s *State) decide(in record.Input) (said string, err error) {
 		}
 	case record.Replied:
 		j.onReply(in)
-	case record.Refused:
+	case record.RequestFailed:
 		j.onRefusal(in)
 	case record.ToolRan:
 		j.emit(record.Event{Kind: record.Returned, Text: in.Text, Failed: in.Failed})

@@ -24,7 +24,7 @@ func (j *job) callAgain(message record.Event) {
 	if j.speaker().Seat == record.Role && j.run.has(continuedAttempts) {
 		j.emit(record.Event{Kind: record.Carried})
 	}
-	j.breakDown(runtype.LimitSteps, what, what)
+	j.stopAtLimit(runtype.LimitSteps, what, what)
 }
 
 // warnOfLastStep is what a preset is told beneath the results that precede its last step. It must not hand in
@@ -44,13 +44,13 @@ func (j *job) warnOfLastStep() string {
 
 // canContinue reports that the attempt before left a conversation, or a child run whose files are still there.
 func (j *job) canContinue() bool {
-	before := j.run.carried[j.task]
+	before := j.run.continuable[j.task]
 	return before != nil && (before.lastChild == nil || !j.run.files.undone[j.task])
 }
 
 // continueAttempt starts an attempt from where the one before stopped.
 func (j *job) continueAttempt() {
-	before := j.run.carried[j.task]
+	before := j.run.continuable[j.task]
 	if before.lastChild != nil {
 		j.goOnWithChild(before.guidance)
 		return
@@ -63,23 +63,23 @@ func (j *job) continueAttempt() {
 	j.fitContext()
 }
 
-// trackCarried keeps a conversation for as long as the same role may get another attempt.
-func (s *State) trackCarried(c tasks.Change) {
-	switch before := s.carried[c.ID]; {
+// trackContinuable keeps a conversation for as long as the same role may get another attempt.
+func (s *State) trackContinuable(c tasks.Change) {
+	switch before := s.continuable[c.ID]; {
 	case before == nil, c.Op == tasks.Fail, c.Op == tasks.Requeue, c.Op == tasks.Start:
 	case c.Op == tasks.Renew:
 		before.guidance = c.Text
 	default:
-		delete(s.carried, c.ID)
+		delete(s.continuable, c.ID)
 	}
 }
 
 func (j *job) applyContinued(e record.Event) error {
-	before := j.run.carried[j.task]
+	before := j.run.continuable[j.task]
 	if before == nil {
 		return fmt.Errorf("task %d has no conversation to go on with", j.task)
 	}
-	delete(j.run.carried, j.task)
+	delete(j.run.continuable, j.task)
 	j.author, j.required, j.covers, j.part, j.partEnds = before.author, before.required, before.covers, before.part, before.partEnds
 	if before.lastChild != nil {
 		j.await(record.ChildCall)

@@ -65,9 +65,9 @@ func (s *State) awaited() *runtype.Stop {
 // Stalled reports that a validator will give no verdict until the run is resumed.
 func (s *State) Stalled() bool { return s.calls.stalls > 0 }
 
-// Hold says why no further preset may be called while that many calls of presets are in flight,
+// BlockedBy says why no further preset may be called while that many calls of presets are in flight,
 // or is nil. Submitted calls count too.
-func (s *State) Hold(inFlight int) *runtype.Stop {
+func (s *State) BlockedBy(inFlight int) *runtype.Stop {
 	if s.Stalled() {
 		return s.awaited()
 	}
@@ -92,7 +92,7 @@ func (s *State) spentBudget(inFlight int) *runtype.Stop {
 }
 
 func (s *State) setStatus(status runtype.Status, stop *runtype.Stop) {
-	s.emit(record.Event{Kind: record.Became, Status: status, Stop: stop})
+	s.emit(record.Event{Kind: record.StatusChanged, Status: status, Stop: stop})
 }
 
 func (s *State) applyBecame(e record.Event) {
@@ -121,8 +121,8 @@ func (s *State) pauseReady(detail string) {
 	s.pause(&runtype.Stop{Kind: runtype.StopReady, Detail: detail})
 }
 
-// conclude ends the run with an answer, which may be empty.
-func (s *State) conclude(answer string) {
+// endWithAnswer ends the run with an answer, which may be empty.
+func (s *State) endWithAnswer(answer string) {
 	if answer != "" {
 		s.emit(record.Event{Kind: record.Answered, Text: answer})
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/baton/baton/internal/core/record"
 )
 
-// answers says which call each kind of input is the outcome of.
-var answers = map[record.InputKind]record.CallKind{
-	record.Replied: record.ModelCall, record.Refused: record.ModelCall, record.ToolRan: record.ToolCall,
+// callKindOf says which call each kind of input is the outcome of.
+var callKindOf = map[record.InputKind]record.CallKind{
+	record.Replied: record.ModelCall, record.RequestFailed: record.ModelCall, record.ToolRan: record.ToolCall,
 	record.Exited: record.CommandCall, record.Checked: record.CheckCall, record.Diffed: record.DiffCall, record.Merged: record.MergeCall,
 }
 
@@ -28,7 +28,7 @@ func (s *State) takeOwn(in record.Input) error {
 		return fmt.Errorf("a run starts once and first, but this input is %q", in.Kind)
 	}
 	j := s.jobs[in.Task]
-	if kind, isOutcome := answers[in.Kind]; isOutcome {
+	if kind, isOutcome := callKindOf[in.Kind]; isOutcome {
 		if j == nil || j.call.kind != kind {
 			return fmt.Errorf("task %d awaits no %s call", in.Task, kind)
 		}
@@ -85,7 +85,7 @@ func (j *job) takeReply(in record.Input) {
 		c.summaries++
 	} else {
 		c.steps++
-		c.lost, c.lastReply = max(c.lost, c.lastReply), len(in.Text)
+		c.discardedBytes, c.lastReplyBytes = max(c.discardedBytes, c.lastReplyBytes), len(in.Text)
 	}
 	j.run.scene.AddReply(&c.Conversation, in)
 }

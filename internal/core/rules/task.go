@@ -14,9 +14,9 @@ import (
 // This file is the job of a task: its result is handed in, and the attempt succeeds or fails.
 
 // submit takes a role's result, or its draft while further parts are to come.
-func (j *job) submit(done parser.Command) *fault {
+func (j *job) submit(done parser.Command) *correction {
 	if done.Text == "" {
-		return faultOf(done, "the result is empty")
+		return correctionFor(done, "the result is empty")
 	}
 	if f := dropsDraft(j.author, done); f != nil && j.author.Form() != prompt.Stdout {
 		return f
@@ -25,7 +25,7 @@ func (j *job) submit(done parser.Command) *fault {
 	result, err := j.run.conform(standard.Shape, done.Text)
 	switch {
 	case err != nil:
-		return misfit(done, "", err)
+		return shapeCorrection(done, "", err)
 	case j.inParts():
 		j.briefPart(result)
 	case standard.Stages() == 0 && !j.needsMerge():

@@ -39,7 +39,7 @@ func (j *job) runTools() {
 		j.emit(record.Event{Kind: record.Returned, Text: result, Failed: err != nil})
 	}
 	if r := c.repeats; r.failures > max(*j.run.Limits.Corrections, 1) {
-		j.breakDown(runtype.LimitCorrections,
+		j.stopAtLimit(runtype.LimitCorrections,
 			fmt.Sprintf("made the same failing call of %s %d times, past the limit of corrections", r.failed.Name, r.failures),
 			"repeated a failing call of "+r.failed.Name)
 		return

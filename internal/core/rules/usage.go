@@ -26,7 +26,7 @@ func (s *State) ModelsUsed() []ModelUse { return s.models }
 func (s *State) count(j *job, in record.Input) {
 	model := in.Model
 	in.AddTo(&s.Usage)
-	if answers[in.Kind] == record.ModelCall {
+	if callKindOf[in.Kind] == record.ModelCall {
 		model = cmp.Or(in.Fallback, j.speaker().Model.Name)
 	}
 	if model != "" {

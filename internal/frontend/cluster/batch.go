@@ -41,7 +41,7 @@ type Rows struct {
 func (c *Client) Rows(wait time.Duration) *Rows { return &Rows{client: c, wait: wait} }
 
 // RunRow implements engineapi.Runner.
-func (r *Rows) RunRow(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowPlace, terms runtype.RowTerms) (*orchestrator.Result, error) {
+func (r *Rows) RunRow(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowOptions, terms runtype.RowTerms) (*orchestrator.Result, error) {
 	job, err := r.open(ctx, options.Purse, terms.BatchAPI, func() (string, error) { return row.Batch, nil })
 	if err != nil {
 		return nil, err

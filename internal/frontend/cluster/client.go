@@ -46,7 +46,7 @@ func (c *Client) Close() { c.watch.close() }
 // Run is Engine.Run on a worker. If the context ends first, it returns the run as it stands.
 func (c *Client) Run(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions) (*orchestrator.Result, error) {
 	job := postgres.Job{Wait: options.Wait}
-	id, err := c.create(ctx, agent, options, journal.RowPlace{}, job)
+	id, err := c.create(ctx, agent, options, journal.RowOptions{}, job)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (c *Client) newTicket(job postgres.Job) journal.Ticket {
 	return ticketOf(c.db, job, postgres.Single)
 }
 
-func (c *Client) create(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowPlace, job postgres.Job) (string, error) {
+func (c *Client) create(ctx context.Context, agent *config.Agent, options orchestrator.RunOptions, row journal.RowOptions, job postgres.Job) (string, error) {
 	if err := c.admitted.Acquire(ctx, 1); err != nil {
 		return "", err
 	}

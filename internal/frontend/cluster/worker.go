@@ -41,8 +41,8 @@ type worker struct {
 
 // batchShare is what the rows of one batch share on a worker.
 type batchShare struct {
-	purse sharedPurse
-	judge batch.Judge
+	purse   sharedPurse
+	breaker batch.CircuitBreaker
 
 	mutex   sync.Mutex
 	account account
@@ -100,7 +100,7 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 	case err == nil:
 		w.logger.Debug().Str("run", job.Run).Str("status", string(result.Status)).Msg("run released")
 		// In a wave, the rows behind one that met the cap may need no more money to finish.
-		if share != nil && share.judge.PausesAll(result, began) && (!terms.BatchAPI || !result.Stop.Shared) {
+		if share != nil && share.breaker.ShouldPause(result, began) && (!terms.BatchAPI || !result.Stop.Shared) {
 			w.pauseBatch(ctx, job, result.Cause)
 		}
 	case errors.Is(err, orchestrator.ErrOwned) || ctx.Err() != nil:

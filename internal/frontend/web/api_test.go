@@ -33,7 +33,7 @@ func (f *fixture) seedBatch(id string, rows int) {
 			if row%10 == 0 {
 				options.Inputs = map[string]string{"word": "bad"}
 			}
-			_, err := engineapi.Of(engine).RunRow(f.Context(), agent, options, journal.RowPlace{Batch: id, Key: strconv.Itoa(row), Position: row}, runtype.RowTerms{})
+			_, err := engineapi.Of(engine).RunRow(f.Context(), agent, options, journal.RowOptions{Batch: id, Key: strconv.Itoa(row), Position: row}, runtype.RowTerms{})
 			return err
 		})
 	}

@@ -109,7 +109,7 @@ func placedAndReinstated(s *suite) {
 	for _, run := range [][3]string{{"a1", "a", "first"}, {"a2", "a", "second"}, {"b2", "b", "second"}} {
 		s.create(store, journal.Identity{ID: run[0], Batch: "b", Row: run[1], Fingerprint: run[2]}, costing(commit("done", "1"), 1))
 	}
-	s.ok(store.Place([]journal.Placing{
+	s.ok(store.ChangeKeys([]journal.KeyChange{
 		{N: s.run(store, "a1").N, Row: "b", Fingerprint: "first"},
 		{N: s.run(store, "a2").N, Row: "b", Fingerprint: "second"},
 		{N: s.run(store, "b2").N, Row: "a", Fingerprint: "second"},

@@ -43,7 +43,7 @@ func waitingInOrder(s *suite) {
 func noticeHolds(s *suite) {
 	store, other := s.open(), s.open()
 	lease := s.create(store, journal.Identity{ID: "r"}, commit(journal.Running, "1"))
-	s.ok(store.Tell("r", "overloaded"))
+	s.ok(store.SetNotice("r", "overloaded"))
 	for _, want := range []string{"overloaded", ""} {
 		notice, err := other.Notice(s.Context(), "r")
 		s.ok(err)

@@ -65,7 +65,7 @@ func farWords(s *suite) {
 	s.equal([][]string{s.search(store, 50, "failed", "東京", "§1"), s.search(store, 50, "fail"), s.search(store, 50, "failed", "done")}, [][]string{{"first"}, {}, {}})
 	inOrder := func(f journal.Filter, after int) []string {
 		f.Batch = "b"
-		return s.ids(store.RunsInOrder(s.Context(), f, journal.Spot{Position: after}, 2))
+		return s.ids(store.RunsInOrder(s.Context(), f, journal.RowPosition{Position: after}, 2))
 	}
 	s.equal(inOrder(journal.Filter{Words: []string{"failed"}}, 0), []string{"first"})
 	s.equal(inOrder(journal.Filter{Words: []string{"common"}}, 1100), []string{"1100", "first"})
@@ -97,7 +97,7 @@ func pagesAndSpots(s *suite) {
 
 	gone := s.create(store, journal.Identity{ID: "gone", Batch: "b", Row: "g", Position: 1}, commit("done", "1"))
 	shared := s.create(store, journal.Identity{ID: "shared", Batch: "b", Row: "s", Position: 2}, commit(journal.Running, "1"))
-	s.ok(store.Move([]journal.Spot{{N: gone.N, Position: 1}, {N: shared.N, Position: 1, Copies: 3}}))
+	s.ok(store.Move([]journal.RowPosition{{N: gone.N, Position: 1}, {N: shared.N, Position: 1, Copies: 3}}))
 	s.ok(shared.Append(commit("done", "2")))
 	s.equal(s.tallies(store, "b"), []journal.Tally{{Status: "done", Runs: 2, Listed: 3}})
 	s.equal(s.ids(store.Runs(s.Context(), journal.Filter{Listed: true}, 9)), []string{"shared"})

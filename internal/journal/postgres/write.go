@@ -83,7 +83,7 @@ const advance = `WITH made AS (
 	SELECT step FROM made`
 
 // Advance implements journal.Remote.
-func (db *DB) Advance(tx *sql.Tx, steps []*journal.Step) error {
+func (db *DB) Advance(tx *sql.Tx, steps []*journal.RunUpdate) error {
 	var numbers [16][]int64
 	var texts [5][]string
 	var costs []float64

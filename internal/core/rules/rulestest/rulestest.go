@@ -164,7 +164,7 @@ func reply(t *rapid.T, s *rules.State, c rules.Call) record.Input {
 	in := record.Input{Kind: record.Replied, Task: c.Task, Usage: presets.Usage{Input: 10, Output: 1}}
 	switch luck := between(t, 0, 39); {
 	case luck == 39:
-		return record.Input{Kind: record.Refused, Task: c.Task, Text: "too long", Fault: oneOf(t, "", presets.Overflow, presets.Overflow)}
+		return record.Input{Kind: record.RequestFailed, Task: c.Task, Text: "too long", Fault: oneOf(t, "", presets.Overflow, presets.Overflow)}
 	case luck == 38:
 		in.Text, in.CutOff = command(t, s, c.Seat, c.Task), true
 	case luck >= 35 || c.Seat == record.Solo && luck > 2:

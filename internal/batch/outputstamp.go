@@ -16,9 +16,9 @@ import (
 	"github.com/baton/baton/orchestrator"
 )
 
-// receipt describes the output file of a finished batch. While it holds, the file is what would be
+// outputStamp describes the output file of a finished batch. While it holds, the file is what would be
 // written again, so no run has to be read.
-type receipt struct {
+type outputStamp struct {
 	File     string                   `json:"file"`
 	Rows     uint64                   `json:"rows"` // the sum of their stamps
 	CutCells int                      `json:"cut_cells,omitempty"`
@@ -61,8 +61,8 @@ func describeFile(path string, file fs.FileInfo) string {
 
 // upToDate returns the report of a batch that has nothing to do and nothing new to write, or else nil.
 // Any error is left to the full pass, which meets it again.
-func (j *job) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
-	last := j.ledger.notes.Receipt
+func (j *invocation) upToDate(ctx context.Context, used orchestrator.Usage) *Report {
+	last := j.claimed.notes.OutputStamp
 	if last == nil || j.redo.any() || j.wanted() < j.summary.Count || last.File == "" || last.File != j.describeOut() {
 		return nil
 	}

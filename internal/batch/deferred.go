@@ -48,7 +48,7 @@ func (s *sharing) park(r row, seq int) bool {
 }
 
 // share takes a row to the output with the run of the first like it, once that is no longer under way.
-func (j *job) share(ctx context.Context, r row) error {
+func (j *invocation) share(ctx context.Context, r row) error {
 	j.shared.mutex.Lock()
 	waiting, underWay := j.shared.sharers[r.key]
 	if underWay {
@@ -58,23 +58,23 @@ func (j *job) share(ctx context.Context, r row) error {
 	switch {
 	case underWay:
 		return nil
-	case r.kept != nil && j.actionFor(&r) == leave && r.position <= j.wanted():
-		return j.pass(ctx, &r)
+	case r.kept != nil && j.actionFor(&r) == actionKeep && r.position <= j.wanted():
+		return j.writeStored(ctx, &r)
 	default:
-		return j.passAsStored(ctx, r)
+		return j.refreshAndWrite(ctx, r)
 	}
 }
 
-func (j *job) passAsStored(ctx context.Context, r row) error {
+func (j *invocation) refreshAndWrite(ctx context.Context, r row) error {
 	before := r.stored
 	if err := j.refresh(ctx, &r); err != nil {
 		return err
 	}
 	r.fresh = r.fresh || r.stored != nil && (before == nil || before.N != r.stored.N || before.Seq != r.stored.Seq)
-	return j.pass(ctx, &r)
+	return j.writeStored(ctx, &r)
 }
 
-func (j *job) passSharers(ctx context.Context, key string) (err error) {
+func (j *invocation) writeSharers(ctx context.Context, key string) (err error) {
 	if !j.options.Dedup {
 		return nil
 	}
@@ -83,13 +83,13 @@ func (j *job) passSharers(ctx context.Context, key string) (err error) {
 	delete(j.shared.sharers, key)
 	j.shared.mutex.Unlock()
 	for _, r := range waiting {
-		err = cmp.Or(err, j.passAsStored(context.WithoutCancel(ctx), r))
+		err = cmp.Or(err, j.refreshAndWrite(context.WithoutCancel(ctx), r))
 	}
 	return err
 }
 
 // revisit goes on with the parked rows that have been answered meanwhile, and writes the others as they are.
-func (j *job) revisit(reading, running context.Context) error {
+func (j *invocation) revisit(reading, running context.Context) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	for _, p := range j.shared.parked {
@@ -100,11 +100,11 @@ func (j *job) revisit(reading, running context.Context) error {
 		p.fresh, p.rejected = true, true // nothing would follow to settle a rejection
 		admitted := false
 		if answered := p.stored.Seq != p.seq && !p.status().Over(); answered {
-			admitted = j.throttle.enter(&p.row, j.order.flush)
+			admitted = j.throttle.acquire(&p.row, j.order.flush)
 		}
 		if admitted {
-			workers.Go(func() { j.runRow(running, p.row, false) })
-		} else if err := cmp.Or(j.pass(reading, &p.row), j.passSharers(reading, p.key)); err != nil {
+			workers.Go(func() { j.runRowAndRetries(running, p.row, false) })
+		} else if err := cmp.Or(j.writeStored(reading, &p.row), j.writeSharers(reading, p.key)); err != nil {
 			return err
 		}
 	}

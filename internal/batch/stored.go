@@ -12,8 +12,8 @@ import (
 	"github.com/baton/baton/orchestrator"
 )
 
-// ledger is a claimed batch in the store.
-type ledger struct {
+// storedBatch is a claimed batch in the store.
+type storedBatch struct {
 	store  *journal.Store
 	stored journal.Batch
 	notes  notes
@@ -25,8 +25,8 @@ type ledger struct {
 type notes struct {
 	// Fingerprint is that of every run in the batch, and empty once they may differ.
 	Fingerprint string `json:"fingerprint,omitempty"`
-	// View is a digest of the inputs that the keys of its rows cover. It is empty in format 1.
-	View string `json:"view,omitempty"`
+	// KeyInputs is a digest of the inputs that the keys of its rows cover. It is empty in format 1.
+	KeyInputs string `json:"view,omitempty"`
 	// File is where its agent last was.
 	File    string  `json:"file,omitempty"`
 	Outputs Outputs `json:"outputs,omitempty"`
@@ -34,8 +34,8 @@ type notes struct {
 	// Priced is a digest of the models that had a price when the batch's cost was last brought up to date.
 	Priced string `json:"priced,omitempty"`
 	// Redo is set from the start of a redo until its end, so that it can go on after a stop.
-	Redo    *redo    `json:"redo,omitempty"`
-	Receipt *receipt `json:"receipt,omitempty"`
+	Redo        *redo        `json:"redo,omitempty"`
+	OutputStamp *outputStamp `json:"receipt,omitempty"`
 	// Listing is nil while the store lacks the batch's current file.
 	Listing *listing `json:"listing,omitempty"`
 }
@@ -63,21 +63,21 @@ func (r redo) flags() string {
 	return "--retry-failed"
 }
 
-func claim(ctx context.Context, store *journal.Store, batch journal.Batch) (*ledger, error) {
+func claim(ctx context.Context, store *journal.Store, batch journal.Batch) (*storedBatch, error) {
 	stored, err := store.ClaimBatch(ctx, batch)
 	if errors.Is(err, journal.ErrOwned) {
 		return nil, fmt.Errorf("the batch of agent %s: %w; wait for it, or stop it", batch.Name, err)
 	} else if err != nil {
 		return nil, err
 	}
-	l := &ledger{store: store, stored: stored}
+	l := &storedBatch{store: store, stored: stored}
 	if err := l.readNotes(); err != nil {
 		return nil, errors.Join(err, store.ReleaseBatch(stored))
 	}
 	return l, nil
 }
 
-func (l *ledger) readNotes() error {
+func (l *storedBatch) readNotes() error {
 	if len(l.stored.Notes) == 0 {
 		return nil
 	}
@@ -87,17 +87,17 @@ func (l *ledger) readNotes() error {
 	return nil
 }
 
-func (l *ledger) withNotes() journal.Batch {
+func (l *storedBatch) withNotes() journal.Batch {
 	l.stored.Notes, _ = json.Marshal(l.notes) // texts and numbers always encode
 	return l.stored
 }
 
-func (l *ledger) save() error { return l.store.SaveBatch(l.withNotes()) }
+func (l *storedBatch) save() error { return l.store.SaveBatch(l.withNotes()) }
 
-func (l *ledger) release() error { return l.store.ReleaseBatch(l.withNotes()) }
+func (l *storedBatch) release() error { return l.store.ReleaseBatch(l.withNotes()) }
 
 // totals returns how many rows have a run, and what all runs have used, replaced ones included.
-func (l *ledger) totals(ctx context.Context) (rows int, used orchestrator.Usage, err error) {
+func (l *storedBatch) totals(ctx context.Context) (rows int, used orchestrator.Usage, err error) {
 	tallies, err := l.store.Tallies(ctx, l.stored.ID)
 	for _, tally := range tallies {
 		used = used.Plus(tally.Usage, 1)
@@ -111,7 +111,7 @@ func (l *ledger) totals(ctx context.Context) (rows int, used orchestrator.Usage,
 	return rows, used, err
 }
 
-func (l *ledger) newest(ctx context.Context) (int64, error) {
+func (l *storedBatch) newest(ctx context.Context) (int64, error) {
 	runs, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID}, 1)
 	if len(runs) == 0 {
 		return 0, err
@@ -120,7 +120,7 @@ func (l *ledger) newest(ctx context.Context) (int64, error) {
 }
 
 // eachRun gives runs of the batch to work, several at once so that they share commits, and to see in turn.
-func (j *job) eachRun(ctx context.Context, filter journal.Filter, work func(journal.Run) error, see func(journal.Run)) error {
+func (j *invocation) eachRun(ctx context.Context, filter journal.Filter, work func(journal.Run) error, see func(journal.Run)) error {
 	for {
 		runs, err := j.store.Runs(ctx, filter, 8*chunkRows)
 		if err != nil || len(runs) == 0 {

@@ -17,26 +17,26 @@ import (
 // each other model, and a variant that won is copied over the file. Only the very same agent's replies are taken: variants
 // that are compared must each make their own.
 
-// otherBatches lists those in which the job's agent has a run, so that no row looks in the rest. Each list is made on first use.
+// otherBatches lists those in which the invocation's agent has a run, so that no row looks in the rest. Each list is made on first use.
 type otherBatches struct{ ofFile, ofAnyFile func() ([]string, error) }
 
-// isOfFile reports the batch at an agent file's home, or a Part of it.
-func (l *ledger) isOfFile(home string) bool {
-	isPart := func(name string) bool { return strings.HasPrefix(name, home+partMark) }
-	return l.isAt(home) || isPart(l.stored.ID) || slices.ContainsFunc(l.notes.Homes, isPart)
+// isOfFile reports the batch with an agent file's default id, or a Part of it.
+func (l *storedBatch) isOfFile(defaultID string) bool {
+	isPart := func(name string) bool { return strings.HasPrefix(name, defaultID+partMark) }
+	return l.isAt(defaultID) || isPart(l.stored.ID) || slices.ContainsFunc(l.notes.Aliases, isPart)
 }
 
-func (j *job) findOtherBatches(ctx context.Context, all []*ledger, own string) otherBatches {
-	home := homeOf(j.agent, j.engine.Path())
-	others := slices.DeleteFunc(slices.Clone(all), func(l *ledger) bool { return l.stored.ID == own || j.part().Shared })
-	ofFile := slices.DeleteFunc(slices.Clone(others), func(l *ledger) bool { return !l.isOfFile(home) })
+func (j *invocation) findOtherBatches(ctx context.Context, all []*storedBatch, own string) otherBatches {
+	defaultID := defaultIDOf(j.agent, j.engine.Path())
+	others := slices.DeleteFunc(slices.Clone(all), func(l *storedBatch) bool { return l.stored.ID == own || j.part().Shared })
+	ofFile := slices.DeleteFunc(slices.Clone(others), func(l *storedBatch) bool { return !l.isOfFile(defaultID) })
 	return otherBatches{
 		ofFile:    sync.OnceValues(func() ([]string, error) { return j.withRunsOfAgent(ctx, ofFile) }),
 		ofAnyFile: sync.OnceValues(func() ([]string, error) { return j.withRunsOfAgent(ctx, others) }),
 	}
 }
 
-func (j *job) withRunsOfAgent(ctx context.Context, batches []*ledger) (ids []string, err error) {
+func (j *invocation) withRunsOfAgent(ctx context.Context, batches []*storedBatch) (ids []string, err error) {
 	for _, l := range batches {
 		runs, err := l.store.Runs(ctx, journal.Filter{Batch: l.stored.ID, Fingerprint: j.fingerprint, Replaced: true}, 1)
 		if err != nil {
@@ -49,15 +49,15 @@ func (j *job) withRunsOfAgent(ctx context.Context, batches []*ledger) (ids []str
 }
 
 // runToReuse returns the run whose unchanged replies a row is to take, or nothing if it is to run anew.
-func (j *job) runToReuse(ctx context.Context, r *row, action action) (string, error) {
+func (j *invocation) runToReuse(ctx context.Context, r *row, action action) (string, error) {
 	switch {
-	case action == rerun:
+	case action == actionRerun:
 		same, err := j.sameRunIn(ctx, j.otherBatches.ofAnyFile, r)
 		return cmp.Or(same, r.stored.ID), err
 	case r.stored == nil && j.redo.Policy != Fresh:
 		// A copy of an agent file is how a user asks for a second sample.
 		return j.sameRunIn(ctx, j.otherBatches.ofFile, r)
-	case action == start:
+	case action == actionStart:
 		return "", nil
 	}
 	return r.stored.ID, nil
@@ -65,7 +65,7 @@ func (j *job) runToReuse(ctx context.Context, r *row, action action) (string, er
 
 // sameRunIn finds this agent's run of a row in other batches, even if another agent's has replaced it
 // there. A failed one counts too, or its row would get a second try that the others do not.
-func (j *job) sameRunIn(ctx context.Context, list func() ([]string, error), r *row) (string, error) {
+func (j *invocation) sameRunIn(ctx context.Context, list func() ([]string, error), r *row) (string, error) {
 	batches, err := list()
 	if err != nil {
 		return "", err

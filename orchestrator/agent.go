@@ -21,8 +21,8 @@ import (
 	"github.com/baton/baton/presets"
 )
 
-// team is an agent as it is stored with its runs, made ready to run.
-type team struct {
+// preparedAgent is an agent as it is stored with its runs, made ready to run.
+type preparedAgent struct {
 	*program.Program
 	body        []byte
 	digest      string
@@ -41,13 +41,13 @@ type scriptKey struct {
 	preset string
 }
 
-// teamOf prepares an agent, or finds it prepared.
-func (e *Engine) teamOf(agent *config.Agent) (*team, error) {
+// prepare prepares an agent, or finds it prepared.
+func (e *Engine) prepare(agent *config.Agent) (*preparedAgent, error) {
 	given, err := json.Marshal(agent)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s cannot be stored: %w", agent.Name, err)
 	}
-	if t, ok := e.teams.Get(digestOf(given)); ok {
+	if t, ok := e.agents.Get(digestOf(given)); ok {
 		return t, nil
 	}
 	resolved, err := agent.Resolve()
@@ -56,12 +56,12 @@ func (e *Engine) teamOf(agent *config.Agent) (*team, error) {
 	}
 	t, err := e.teamOfResolved(resolved)
 	if err == nil {
-		e.teams.Add(digestOf(given), t)
+		e.agents.Add(digestOf(given), t)
 	}
 	return t, err
 }
 
-func (e *Engine) teamOfResolved(agent *config.Agent) (*team, error) {
+func (e *Engine) teamOfResolved(agent *config.Agent) (*preparedAgent, error) {
 	body, err := json.Marshal(agent)
 	if err != nil {
 		return nil, err
@@ -93,22 +93,22 @@ func decodeAgent(body []byte) (*config.Agent, error) {
 	return agent, decoder.Decode(agent)
 }
 
-// teamOfRow spares each row of a batch the encoding of its agent.
-func (e *Engine) teamOfRow(agent *config.Agent, row journal.RowPlace) (*team, error) {
+// prepareForRow spares each row of a batch the encoding of its agent.
+func (e *Engine) prepareForRow(agent *config.Agent, row journal.RowOptions) (*preparedAgent, error) {
 	if row.Fingerprint == "" {
-		return e.teamOf(agent)
-	} else if t, ok := e.rowTeams.Get(agent); ok {
+		return e.prepare(agent)
+	} else if t, ok := e.rowAgents.Get(agent); ok {
 		return t, nil
 	}
-	t, err := e.teamOf(agent)
+	t, err := e.prepare(agent)
 	if err == nil {
-		e.rowTeams.Add(agent, t)
+		e.rowAgents.Add(agent, t)
 	}
 	return t, err
 }
 
-func (e *Engine) storedTeam(ctx context.Context, digest string) (*team, error) {
-	if t, ok := e.teams.Get(digest); ok {
+func (e *Engine) loadAgent(ctx context.Context, digest string) (*preparedAgent, error) {
+	if t, ok := e.agents.Get(digest); ok {
 		return t, nil
 	}
 	body, err := e.store.Agent(ctx, digest)
@@ -120,7 +120,7 @@ func (e *Engine) storedTeam(ctx context.Context, digest string) (*team, error) {
 	}
 	t, err := e.newTeam(body)
 	if err == nil {
-		e.teams.Add(digest, t)
+		e.agents.Add(digest, t)
 	}
 	return t, err
 }
@@ -132,7 +132,7 @@ func digestOf(body []byte) string {
 
 // newTeam always starts from the stored form, so that a resumed run has the very agent it began
 // with. It does not check the agent again: a later version's stricter checks must not lock old runs.
-func (e *Engine) newTeam(body []byte) (*team, error) {
+func (e *Engine) newTeam(body []byte) (*preparedAgent, error) {
 	agent, err := decodeAgent(body)
 	if err != nil {
 		return nil, err
@@ -144,7 +144,7 @@ func (e *Engine) newTeam(body []byte) (*team, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &team{
+	t := &preparedAgent{
 		Program: compiled, body: body, digest: digestOf(body), fingerprint: sync.OnceValue(compiled.Fingerprint),
 		scripts: map[scriptKey]*script.Script{}, secrets: secret.Of(agent), sizes: map[string]*replySizes{},
 	}
@@ -173,7 +173,7 @@ func checkReferences(agent *config.Agent) (unfilled error) {
 	return unfilled
 }
 
-func (e *Engine) bindModelsAndTools(t *team) error {
+func (e *Engine) bindModelsAndTools(t *preparedAgent) error {
 	var problems []error
 	t.models = map[string]presets.Model{}
 	for member := range config.Family(t.Agent) {
@@ -194,7 +194,7 @@ func (e *Engine) bindModelsAndTools(t *team) error {
 
 // Redactor returns what blanks an agent's secrets out of a text, as they are out of all that is stored.
 func (e internal) Redactor(agent *config.Agent) (func(string) string, error) {
-	t, err := e.teamOf(agent)
+	t, err := e.prepare(agent)
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +202,7 @@ func (e internal) Redactor(agent *config.Agent) (func(string) string, error) {
 }
 
 // redact blanks the agent's secrets out of a text that came from outside, and makes it valid UTF-8.
-func (t *team) redact(text string) string {
+func (t *preparedAgent) redact(text string) string {
 	if text = t.secrets.Redact(text); utf8.ValidString(text) { // which is several times quicker than mending nothing
 		return text
 	}
@@ -254,7 +254,7 @@ func (m *models) get(options Options, settings config.Model) (presets.Model, err
 // Ready reports what would keep this Engine from running an agent: mistakes in it, and models,
 // tools or checks that are not registered.
 func (e *Engine) Ready(agent *config.Agent) error {
-	t, err := e.teamOf(agent)
+	t, err := e.prepare(agent)
 	if err != nil {
 		return err
 	}
@@ -264,7 +264,7 @@ func (e *Engine) Ready(agent *config.Agent) error {
 // Fingerprint changes when an agent would do its work another way: other prompts, models, roles,
 // checks or tasks. Limits, addresses, keys and prices leave it alone. Each run keeps its agent's.
 func (e internal) Fingerprint(agent *config.Agent) (string, error) {
-	t, err := e.teamOf(agent)
+	t, err := e.prepare(agent)
 	if err != nil {
 		return "", err
 	}

@@ -31,7 +31,7 @@ func (b *Batch) checkColumns() error {
 	if b.options.Count > 0 || len(b.summary.Columns) == 0 || b.part().Input != "" {
 		return nil
 	}
-	unseen := slices.DeleteFunc(slices.Clone(b.summary.Columns), view{keys: b.view.keys}.sees)
+	unseen := slices.DeleteFunc(slices.Clone(b.summary.Columns), visibleInputs{keys: b.visible.keys}.sees)
 	for _, name := range b.agent.InputNames() {
 		_, given := b.options.Inputs[name]
 		if column := spelling.Nearest(name, unseen); column != "" && !given && !b.hasColumn(name) {
@@ -39,7 +39,7 @@ func (b *Batch) checkColumns() error {
 				"rename it or, if the default is meant, give --input %s=VALUE", b.origin, name, column, name)
 		}
 	}
-	if !b.view.all && len(unseen) == len(b.summary.Columns) {
+	if !b.visible.all && len(unseen) == len(b.summary.Columns) {
 		return option.Errorf("%s: the agent uses none of its columns, so every row would be the same; "+
 			"put one in the goal, as in [[input.%s]] or, for runs that are meant to be alike, use --count", b.origin, unseen[0])
 	}

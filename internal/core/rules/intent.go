@@ -11,27 +11,27 @@ import (
 
 // This file refuses replies that are well formed, and would lose work or say what was not meant.
 
-// slipIn is the fault of such a command.
-func (j *job) slipIn(command parser.Command, reading parser.Reading) *fault {
+// checkIntent is the fault of such a command.
+func (j *job) checkIntent(command parser.Command, reading parser.Reading) *correction {
 	switch {
 	case !j.run.has(intentChecks), command.Verb == parser.Create:
 		return nil
 	case command.Verb == parser.Approve:
 		if protocol.IsTakenBack(reading.Text, command.Source) {
-			return faultOf(command, "the text round it may say otherwise; give one verdict, with nothing after it")
+			return correctionFor(command, "the text round it may say otherwise; give one verdict, with nothing after it")
 		}
 		return nil
 	case command.Verb == parser.Finish && j.misnamesResults(command.Text):
-		return faultOf(command, misnamed)
-	case protocol.OnlyPoints(command.Text, reading.Outside, j.speaker().lost):
-		return faultOf(command, "only what stands inside the command is kept, and that only points at other text; put the whole text inside")
+		return correctionFor(command, misnamed)
+	case protocol.OnlyPoints(command.Text, reading.Outside, j.speaker().discardedBytes):
+		return correctionFor(command, "only what stands inside the command is kept, and that only points at other text; put the whole text inside")
 	default:
 		return nil
 	}
 }
 
 // slipInBare is the fault of such a reply where it is a result or an answer as a whole.
-func (j *job) slipInBare(reply string) *fault {
+func (j *job) slipInBare(reply string) *correction {
 	c := j.speaker()
 	hasTools, shape := c.Preset.HasTools || len(boardTools(c)) > 0, c.Standard.Shape
 	switch {
@@ -41,13 +41,13 @@ func (j *job) slipInBare(reply string) *fault {
 		if c.repeats.exhausted() {
 			return noToolNow()
 		}
-		return faultOf(parser.Command{}, "it is a tool call written as text, so nothing was called; make a real call of the tool if you still need it")
+		return correctionFor(parser.Command{}, "it is a tool call written as text, so nothing was called; make a real call of the tool if you still need it")
 	case j.misnamesResults(reply):
-		return faultOf(parser.Command{Verb: parser.Finish}, misnamed)
+		return correctionFor(parser.Command{Verb: parser.Finish}, misnamed)
 	case c.Seat == record.Planner && shape == nil && protocol.IsWrittenPlan(reply):
-		return faultOf(parser.Command{Verb: parser.Create}, "it is no command, so nothing was done; if it is your answer, put it in the finish command")
-	case (!j.run.Start.Chat || c.Task != 0) && protocol.OnlyPoints(reply, 0, c.lost): // a chat's user has read the rest
-		return faultOf(parser.Command{}, "only your last reply is kept, and it only points at other text; give the whole text")
+		return correctionFor(parser.Command{Verb: parser.Create}, "it is no command, so nothing was done; if it is your answer, put it in the finish command")
+	case (!j.run.Start.Chat || c.Task != 0) && protocol.OnlyPoints(reply, 0, c.discardedBytes): // a chat's user has read the rest
+		return correctionFor(parser.Command{}, "only your last reply is kept, and it only points at other text; give the whole text")
 	default:
 		return nil
 	}
@@ -76,9 +76,9 @@ func (j *job) toolNames() protocol.ToolNames {
 
 // dropsDraft is the fault of a result that is far shorter than the draft that it replaces. The last part
 // may well end in a short result, so a role that has been told may give it again.
-func dropsDraft(c *conversation, done parser.Command) *fault {
-	if c.corrected || !protocol.Replaces(done.Text, c.draft) {
+func dropsDraft(c *conversation, done parser.Command) *correction {
+	if c.corrected || !protocol.Replaces(done.Text, c.draftBytes) {
 		return nil
 	}
-	return faultOf(done, "this replaces your draft, which would be lost; give the whole draft, changed or not, or this again if it really is all that the task needs")
+	return correctionFor(done, "this replaces your draft, which would be lost; give the whole draft, changed or not, or this again if it really is all that the task needs")
 }

@@ -8,8 +8,8 @@ import (
 // Died is the Stop of a run whose process was killed.
 var Died = runtype.Stop{Kind: runtype.StopDied, Group: "the process that ran it died"}
 
-// Standing is a run's status and stop as users are told them. Its row cannot say that its process has died.
-func (r Run) Standing() (runtype.Status, *runtype.Stop) {
+// EffectiveStatus is a run's status and stop as users are told them. Its row cannot say that its process has died.
+func (r Run) EffectiveStatus() (runtype.Status, *runtype.Stop) {
 	status := runtype.Status(r.Status)
 	switch {
 	case status == runtype.Running && !r.Live:

@@ -14,16 +14,16 @@ const (
 	maxRefusals = 3
 )
 
-// Judge tells a fault of one row from one that every row of a batch would meet. Its zero value is
+// CircuitBreaker tells a fault of one row from one that every row of a batch would meet. Its zero value is
 // ready, and it is safe for concurrent use.
-type Judge struct {
+type CircuitBreaker struct {
 	mutex    sync.Mutex
 	answered time.Time // when a row last ended without a fault
 	refusals int       // since then
 }
 
-// PausesAll is shown each row as it ends, and reports whether the batch should pause.
-func (j *Judge) PausesAll(result *orchestrator.Result, began time.Time) bool {
+// ShouldPause is shown each row as it ends, and reports whether the batch should pause.
+func (j *CircuitBreaker) ShouldPause(result *orchestrator.Result, began time.Time) bool {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	switch stop := result.Stop; {
