@@ -98,8 +98,8 @@ func Example_service() {
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /tickets/{id}", func(w http.ResponseWriter, r *http.Request) {
-		// If the client hangs up, its context ends and the run pauses, until the next request.
-		ctx, id := r.Context(), "ticket-"+r.PathValue("id")
+		// The run outlives a client that hangs up. A call that was stopped would be paid for, and made again.
+		ctx, id := context.WithoutCancel(r.Context()), "ticket-"+r.PathValue("id")
 		inputs := map[string]string{"ticket": r.FormValue("text")}
 		result, err := engine.Run(ctx, agent, orchestrator.RunOptions{ID: id, Inputs: inputs, Attendance: attendance})
 		if errors.Is(err, orchestrator.ErrExists) {

@@ -105,6 +105,9 @@ func (r *run) stream(c rules.Call, request *presets.Request) {
 	request.OnRetry = func(fault error, delay time.Duration) {
 		notice := fmt.Sprintf("%v; trying again in %v", fault, delay.Round(100*time.Millisecond))
 		tell(EventRetry, notice)
+		if r.terms.OnRetry != nil {
+			r.terms.OnRetry(r.agent.redact(notice))
+		}
 		_ = r.engine.store.SetNotice(event.Run, r.agent.redact(notice)) // a run goes on without its audience
 	}
 }
@@ -127,6 +130,9 @@ func (r *run) completeOrFallBack(ctx context.Context, attached attachments, own,
 	var faults error
 	for name := first; ; {
 		settings := r.agent.Agent.Models[name]
+		if r.terms.NoFallback {
+			settings.Fallback = ""
+		}
 		if settings.Fallback == "" {
 			request.Wait = r.Wait
 		}

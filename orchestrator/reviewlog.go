@@ -27,6 +27,9 @@ func (l *reviewLog) add(rec record.Record) {
 	if inReview {
 		rec.AddTo(&l.Usage)
 	}
+	if rec.Kind == record.Replied && rec.Fallback != "" {
+		l.FellBack = true
+	}
 	if rec.Reused {
 		l.Reused = append(l.Reused, runtype.ReusedReply{Key: rec.Key, InReview: inReview})
 	}

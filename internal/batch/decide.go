@@ -156,7 +156,13 @@ func (j *invocation) actionFor(r *row) action {
 
 // startOrResume gives a row what it needs. pinned reports a run that went on under an earlier agent.
 func (j *invocation) startOrResume(ctx context.Context, r *row, attendance orchestrator.Attendance) (result *orchestrator.Result, pinned bool, err error) {
-	action, terms := j.actionFor(r), runtype.RowTerms{BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected}
+	action, position := j.actionFor(r), r.position
+	terms := runtype.RowTerms{
+		BatchAPI: j.options.BatchAPI, PauseOnInvalid: !j.options.KeepGoing && !r.rejected, NoFallback: j.part().Model != "",
+		OnRetry: func(notice string) {
+			j.retryNotes.Do(func() { j.options.OnNote(fmt.Sprintf("Row %d: %s.", position, notice)) })
+		},
+	}
 	if action == actionResume {
 		agent, err := j.compareAgent(ctx, r.stored)
 		if err != nil {

@@ -3,8 +3,10 @@ package batch
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/support/option"
 	"github.com/baton/baton/internal/support/spelling"
 )
@@ -32,9 +34,12 @@ func (b *Batch) checkColumns() error {
 		return nil
 	}
 	unseen := slices.DeleteFunc(slices.Clone(b.summary.Columns), visibleInputs{keys: b.visible.keys}.sees)
-	for _, name := range b.agent.InputNames() {
+	onDefault := slices.DeleteFunc(b.agent.InputNames(), func(name string) bool {
 		_, given := b.options.Inputs[name]
-		if column := spelling.Nearest(name, unseen); column != "" && !given && !b.hasColumn(name) {
+		return given || b.hasColumn(name)
+	})
+	for _, name := range onDefault {
+		if column := spelling.Nearest(name, unseen); column != "" {
 			return option.Errorf("%s: no column is named %q, so every row would get that input's default, but one is named %q; "+
 				"rename it or, if the default is meant, give --input %s=VALUE", b.origin, name, column, name)
 		}
@@ -42,6 +47,10 @@ func (b *Batch) checkColumns() error {
 	if !b.visible.all && len(unseen) == len(b.summary.Columns) {
 		return option.Errorf("%s: the agent uses none of its columns, so every row would be the same; "+
 			"put one in the goal, as in [[input.%s]] or, for runs that are meant to be alike, use --count", b.origin, unseen[0])
+	}
+	if len(onDefault) > 0 && len(unseen) > 0 {
+		b.options.OnNote(fmt.Sprintf("%s has no column for %s, so every row gets the agent file's default. Columns that the agent's texts do not use: %s.",
+			b.origin, strings.Join(onDefault, ", "), text.Shorten(strings.Join(unseen, ", "), 200)))
 	}
 	return nil
 }

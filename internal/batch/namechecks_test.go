@@ -37,3 +37,16 @@ func TestASlipInANameIsRefusedBeforeAnyCall(t *testing.T) {
 		})
 	}
 }
+
+func TestADefaultBesideAnUnusedColumnIsPointedOut(t *testing.T) {
+	for rows, want := range map[string]bool{"topic,tongue\na,French": true, "topic\na": false, "topic,language,id\na,French,1": false} {
+		f := newFixture(t)
+		f.edit("Write.}", "'Write in [[input.language]].'}", "model: m\n", "model: m\ninputs: {language: English}\n")
+		f.write("rows.csv", rows)
+		var notes string
+		f.run(batch.Options{OnNote: func(note string) { notes += note }})
+		if got := strings.Contains(notes, "has no column for language") && strings.Contains(notes, "tongue"); got != want {
+			t.Errorf("%q gives the notes %q", rows, notes)
+		}
+	}
+}

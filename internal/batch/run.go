@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/baton/baton/internal/engineapi"
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/outfile"
@@ -40,6 +42,7 @@ type invocation struct {
 	order         *order
 	waves         *waves   // nil unless calls go through Batch APIs
 	agents        sync.Map // stored ones, by digest
+	retryNotes    rate.Sometimes
 }
 
 // outcome is a row's part in the output and in the report.
@@ -66,7 +69,7 @@ func (b *Batch) Run(ctx context.Context, engine *orchestrator.Engine) (*Report, 
 
 // RunOn is Run with the rows handed to a Runner, which must keep them in the engine's store.
 func (b *Batch) RunOn(ctx context.Context, engine *orchestrator.Engine, runner engineapi.Runner) (report *Report, err error) {
-	j := &invocation{Batch: b, engine: engine, store: engineapi.Of(engine).Store(), runner: runner}
+	j := &invocation{Batch: b, engine: engine, store: engineapi.Of(engine).Store(), runner: runner, retryNotes: rate.Sometimes{Interval: time.Minute}}
 	if err := j.claim(ctx); err != nil {
 		return nil, err
 	}

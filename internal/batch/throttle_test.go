@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -113,6 +114,19 @@ func TestAnEmptyFileIsNoted(t *testing.T) {
 	options.OnNote = func(note string) { notes += note }
 	f.run(options)
 	if !strings.Contains(notes, `"file" is empty in 1 of 2 rows`) {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func TestRetriesAreToldOfOnceInAWhile(t *testing.T) {
+	f := newFixture(t, "a", "b")
+	f.answer = func(_ context.Context, c call) (presets.Reply, error) {
+		c.OnRetry(errors.New("it is busy"), time.Second)
+		return presets.Reply{}, nil
+	}
+	var notes []string
+	f.run(batch.Options{Concurrency: 1, OnNote: func(note string) { notes = append(notes, note) }})
+	if !slices.Equal(notes, []string{"Row 1: it is busy; trying again in 1s."}) {
 		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -174,6 +174,7 @@ func (r *resolver) references(at place, task *Task, numbers map[string]int) {
 			task.Uses = append(task.Uses, number)
 			schema := r.field(ref, r.schemaOf(r.agent.Tasks[number-1]), 2)
 			r.literals(ref, schema)
+			r.equatedWithInput(ref, schema, "")
 			if ref.at.id() == at.to("for_each").id() && ref.read.Whole && schema.Exists() {
 				item = schema.Get("items")
 				if !allows(schema, "array") {
@@ -184,7 +185,9 @@ func (r *resolver) references(at place, task *Task, numbers map[string]int) {
 			if task.ForEach == "" || ref.at.id() == at.to("for_each").id() {
 				r.addNear(ref.at, ref.written, "there is no item here; only the texts and the when of a task with for_each have one")
 			} else {
-				r.literals(ref, r.field(ref, item, 1))
+				schema := r.field(ref, item, 1)
+				r.literals(ref, schema)
+				r.equatedWithInput(ref, schema, "")
 			}
 		}
 	}
@@ -207,6 +210,17 @@ func (r *resolver) literals(ref reference, schema gjson.Result) {
 		} else if !fits {
 			r.add(ref.at, "%s is never %#v, as its type is %s", ref.written, literal, schema.Get("type").String())
 		}
+	}
+}
+
+// equatedWithInput refuses a number or a boolean beside an input, which is text and so never equal to it.
+func (r *resolver) equatedWithInput(ref reference, schema gjson.Result, otherRemedy string) {
+	switch input := ref.read.EquatedWith; {
+	case input == "" || allows(schema, "string") || allows(schema, "array") || allows(schema, "object"):
+	case allows(schema, "boolean"):
+		r.add(ref.at, `%s is text, and %s is not; write (lower(%[1]s) == "true")%[3]s`, input, ref.written, otherRemedy)
+	default:
+		r.add(ref.at, "%s is text, and %s is not; write float(%[1]s)%[3]s", input, ref.written, otherRemedy)
 	}
 }
 

@@ -38,6 +38,7 @@ func TestMistakesInAPipelineNameTheirLine(t *testing.T) {
 		`{title: T, role: w, when: "task.doc.total >"}`:                                              "a.yaml:5: task 2: when: unexpected token",
 		`{title: T, role: w, when: "now() > date('2020-01-01')"}`:                                    "a.yaml:5: task 2: when: unknown name now",
 		`{title: T, role: w, when: input.n > 1}`:                                                     "write float(input.n)",
+		`{title: T, role: w, when: task.doc.total != input.n}`:                                       "a.yaml:5: task 2: when: input.n is text, and task.doc.total is not; write float(input.n)",
 		`{title: "[[item.skew]]", role: w, for_each: task.doc.lines}`:                                `in item, unknown field "skew"`,
 		`{title: "[[item]]", role: w, for_each: task.doc.total}`:                                     "task.doc.total is not a list",
 		`{title: T, role: w, for_each: task.doc.lines}`:                                              "a.yaml:5: task 2: for_each: no model would see the item",

@@ -138,7 +138,7 @@ func (r *resolver) scoredFields(at place, name string, s Score) {
 		for _, read := range compiled.Reads {
 			if read.Path[0] == expression.Output || read.Path[0] == expression.Task {
 				ref := reference{at.to("expr"), read.Path, strings.Join(read.Path, "."), read}
-				r.equatedWithInput(ref, r.resultField(ref))
+				r.equatedWithInput(ref, r.resultField(ref), ", or use equals")
 			}
 		}
 	case s.Of != "":
@@ -162,17 +162,6 @@ func (a *Agent) taskWithField(name string) (Task, bool) {
 		}
 	}
 	return Task{}, false
-}
-
-// equatedWithInput refuses a number or a boolean beside an input, which is text and so never equal to it.
-func (r *resolver) equatedWithInput(ref reference, schema gjson.Result) {
-	switch input := ref.read.EquatedWith; {
-	case input == "" || allows(schema, "string") || allows(schema, "array") || allows(schema, "object"):
-	case allows(schema, "boolean"):
-		r.add(ref.at, `%s is text, and %s is not; write (lower(%[1]s) == "true"), or use equals`, input, ref.written)
-	default:
-		r.add(ref.at, "%s is text, and %s is not; write float(%[1]s), or use equals", input, ref.written)
-	}
 }
 
 // resultField checks a path into the answer or into a named task's result, and returns the schema of what is there.

@@ -250,6 +250,41 @@ func TestTheBatchKeepsItsOwnCap(t *testing.T) {
 	f.wantCalls(0)
 }
 
+func TestTheBatchsCapCoversOtherModels(t *testing.T) {
+	f := newFixture(t)
+	f.batch(batch.Options{First: 4, MaxCost: 13})
+	f.wantCalls(4)
+	for _, step := range []struct {
+		options batch.Options
+		models  []string
+		calls   int
+	}{
+		{batch.Options{First: 2}, []string{"big"}, 2},
+		{batch.Options{First: 6}, []string{"small"}, 2},
+		{batch.Options{}, []string{"big"}, 5},
+		{batch.Options{}, []string{"big"}, 0},
+		{batch.Options{}, []string{"small"}, 0},
+		{batch.Options{LiftCap: true, First: 8}, []string{"big"}, 1},
+		{batch.Options{}, []string{"big"}, 2},
+	} {
+		step.options.Concurrency = 1
+		f.run(with(step.options), step.models...)
+		f.wantCalls(step.calls)
+	}
+}
+
+func TestAFallbackDoesNotPassForTheModel(t *testing.T) {
+	f := newFixture(t, "big: {<<: *m, model: big}", "big: {<<: *m, model: big}\n  down: {<<: *m, model: down, fallback: big}", "model: small\n", "model: down\n")
+	f.answer = func(c call) (string, error) {
+		if c.model == "down" {
+			return "", &presets.Error{Fault: presets.Outage, Message: "it is down"}
+		}
+		return team(true), nil
+	}
+	f.same(strings.Contains(f.run(plain, "down").Paused, "it is down"), true)
+	f.same(f.run(plain).Variants[0].FellBack, 10)
+}
+
 func TestBaseline(t *testing.T) {
 	f := newFixture(t)
 	f.answer = func(c call) (string, error) { return team(c.model == "big" || c.n <= 3), nil }

@@ -48,6 +48,8 @@ type Variant struct {
 	// Retried counts the earlier runs of these rows that failed under the same agent. Only RetriedUsage covers them.
 	Retried      int                `json:"retried,omitempty"`
 	RetriedUsage orchestrator.Usage `json:"retried_usage,omitzero"`
+	// FellBack counts the runs in which a fallback model gave a reply.
+	FellBack int `json:"fell_back,omitempty"`
 	// Unpriced are the models whose calls the cost leaves out.
 	Unpriced []string          `json:"unpriced,omitempty"`
 	Scores   map[string]*Score `json:"scores"`

@@ -53,6 +53,9 @@ func (s *sums) add(r *tried) error {
 		if t.InReview != nil {
 			v.Review = v.Review.Plus(*t.InReview, 1)
 		}
+		if t.FellBack {
+			v.FellBack++
+		}
 		for _, used := range t.Failed {
 			v.Retried, v.RetriedUsage = v.Retried+1, v.RetriedUsage.Plus(used, 1)
 		}

@@ -53,7 +53,8 @@ type trial struct {
 	// Reused is what the replies that it took over had cost. That of InReview includes its part.
 	Reused float64 `json:"c,omitempty"`
 	// Failed is the usage of each earlier run of its row that failed.
-	Failed []orchestrator.Usage `json:"f,omitempty"`
+	Failed   []orchestrator.Usage `json:"f,omitempty"`
+	FellBack bool                 `json:"k,omitempty"`
 }
 
 func (e *Evaluation) addVariant(ctx context.Context, name string, c Candidate) (err error) {
@@ -117,7 +118,7 @@ func subjectOf(agent *config.Agent, s *score) subject {
 }
 
 func (v *variant) encode(result *orchestrator.Result, failed []orchestrator.Usage, withTasks bool) ([]byte, error) {
-	t := trial{Run: result.Run, Status: result.Status, Error: result.Cause, Answer: result.Answer, Usage: result.Usage, Failed: failed}
+	t := trial{Run: result.Run, Status: result.Status, Error: result.Cause, Answer: result.Answer, Usage: result.Usage, Failed: failed, FellBack: result.Review.FellBack}
 	if withTasks {
 		t.Named = result.Named
 	}

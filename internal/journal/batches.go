@@ -194,6 +194,9 @@ type LastingNotes struct {
 	Aliases []string `json:"homes,omitempty"`
 }
 
+// OwnMaxCost is the cap that was set on the batch itself, or 0.
+func (n LastingNotes) OwnMaxCost() float64 { return *cmp.Or(n.OwnCap, &n.MaxCost) }
+
 // Cap is the cost limit that stands on a batch, or 0 if none does, and what the batch has cost. That
 // includes the most that its calls with a Batch API may.
 type Cap struct {

@@ -132,6 +132,7 @@ var badFiles = []struct{ name, content, want string }{
 	{"r.csv", "id,topic\n1,a,b\n", "r.csv:2: the row has 3 cells but the header has 2"},
 	{"r.csv", "id,topic\n1,a,b\n2\n", "\nr.csv:3: the row has 1 of the header's 2 cells"},
 	{"r.csv", "id,topic\n" + strings.Repeat("1\n", 30), "r.csv:11: the same problem as in line 2\nr.csv: there are more problems"},
+	{"r.csv", "id,Topic\n1,a\nID, topic\n", "r.csv:3: the header is repeated"},
 	{"r.csv", "id,topic\n1,a\n\ufeffid,topic\n", "r.csv:3: the header is repeated"},
 	{"r.csv", "\ufeffid,topic\n1,caf\xe9\n", "r.csv:2: the text is not UTF-8; save the file as UTF-8, or name its encoding, such as Options.Encoding"},
 	{"r.csv", asUTF16("id,topic\n1,a\n")[2:], "r.csv:1: the text holds a zero byte"},

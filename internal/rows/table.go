@@ -86,4 +86,6 @@ func (t *table) row(r record) error {
 }
 
 // sameHeading allows for the byte-order mark of a file that was appended to another.
-func sameHeading(cell, heading string) bool { return strings.TrimPrefix(cell, "\ufeff") == heading }
+func sameHeading(cell, heading string) bool {
+	return strings.EqualFold(strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")), strings.TrimSpace(heading))
+}

@@ -8,6 +8,8 @@ type Review struct {
 	Usage Usage
 	// Reused are all the replies that the run took over from an earlier one.
 	Reused []ReusedReply
+	// FellBack reports that a fallback model gave one of its replies.
+	FellBack bool
 }
 
 // Attempt is one that was not accepted.

@@ -106,4 +106,8 @@ type RowTerms struct {
 	// PauseOnInvalid pauses the run where a provider rejects a request for no known reason, which would else
 	// fail its task. The batch sees whether other rows fare alike.
 	PauseOnInvalid bool
+	// NoFallback keeps each call on its own model, which is being measured.
+	NoFallback bool
+	// OnRetry, when set, is told why a call is tried again. Workers do not call it.
+	OnRetry func(notice string)
 }

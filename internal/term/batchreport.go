@@ -95,12 +95,16 @@ func batchCauses(r *batch.Report) (lines []string) {
 
 // rowNotes say what a row with a note of each kind met.
 var rowNotes = map[runtype.NoteKind]string{
-	runtype.NoteParts:     "a task worked through its inputs in parts",
-	runtype.NoteLeftOut:   "earlier results or messages were left out of a prompt",
-	runtype.NoteShortened: "the output of a tool or a command was shortened",
-	runtype.NoteEstimated: "tokens and cost are estimated",
-	runtype.NoteFiles:     "changes to files were undone, left alone or not tracked",
-	runtype.NoteRepeated:  "a preset repeated a tool call until it lost its tools",
+	runtype.NoteParts:      "a task worked through its inputs in parts",
+	runtype.NoteLeftOut:    "earlier results or messages were left out of a prompt",
+	runtype.NoteShortened:  "the output of a tool or a command was shortened",
+	runtype.NoteEstimated:  "tokens and cost are estimated",
+	runtype.NoteFiles:      "changes to files were undone, left alone or not tracked",
+	runtype.NoteFailed:     "a task failed, and the run went on under allow_failure",
+	runtype.NotePromptCut:  "the server may have cut a prompt",
+	runtype.NoteCleared:    "old tool results were cleared from a long conversation",
+	runtype.NoteSummarized: "a long conversation was replaced by a summary",
+	runtype.NoteRepeated:   "a preset repeated a tool call until it lost its tools",
 }
 
 // RowNotes has a line for each kind of note that rows of a batch have.

@@ -3,6 +3,7 @@ package providers_test
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -168,6 +169,9 @@ func TestIncompleteReplies(t *testing.T) {
 		}
 		_, _, err := d.ask(t, config.Model{Timeout: time.Millisecond}, hello(), answer{Hold: make(chan struct{})})
 		wantFault(t, err, presets.Outage, "timeout of 1ms")
+		if fault, _ := errors.AsType[*presets.Error](err); !fault.TimedOut {
+			t.Errorf("%v is not marked as a timeout", err)
+		}
 	})
 }
 

@@ -46,7 +46,7 @@ func (r *Rows) RunRow(ctx context.Context, agent *config.Agent, options orchestr
 	if err != nil {
 		return nil, err
 	}
-	job.PauseOnInvalid = terms.PauseOnInvalid
+	job.PauseOnInvalid, job.NoFallback = terms.PauseOnInvalid, terms.NoFallback
 	id, err := r.client.create(ctx, agent, options, row, job)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (r *Rows) ResumeRow(ctx context.Context, id string, options orchestrator.Re
 	if err != nil {
 		return nil, err
 	}
-	job.Limits, job.PauseOnInvalid = options.Limits, terms.PauseOnInvalid
+	job.Limits, job.PauseOnInvalid, job.NoFallback = options.Limits, terms.PauseOnInvalid, terms.NoFallback
 	stored, err := r.client.enqueue(ctx, id, job)
 	if err != nil {
 		return nil, err

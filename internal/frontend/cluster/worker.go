@@ -113,7 +113,8 @@ func (w *worker) work(ctx context.Context, job postgres.Job) (again time.Duratio
 }
 
 func (w *worker) optionsFor(ctx context.Context, job postgres.Job) (options orchestrator.ResumeOptions, row runtype.RowTerms, share *batchShare, err error) {
-	options.Limits, options.Wait, row.PauseOnInvalid = job.Limits, job.Wait, job.PauseOnInvalid
+	options.Limits, options.Wait = job.Limits, job.Wait
+	row.PauseOnInvalid, row.NoFallback = job.PauseOnInvalid, job.NoFallback
 	if job.Batch == "" {
 		return options, row, nil, nil
 	}

@@ -28,8 +28,9 @@ type Job struct {
 	Wait   time.Duration     `json:"wait,omitempty"`
 	// Alone marks a row that was queued by itself, so that no batch command would submit its calls.
 	Alone bool `json:"alone,omitempty"`
-	// PauseOnInvalid is that of orchestrator.Attendance.
+	// These are as in runtype.RowTerms.
 	PauseOnInvalid bool `json:"pause_on_invalid,omitempty"`
+	NoFallback     bool `json:"no_fallback,omitempty"`
 }
 
 // Kind implements river.JobArgs.

@@ -2,6 +2,7 @@ package expression_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -30,6 +31,28 @@ func TestValues(t *testing.T) {
 		value, err := compiled.Run(map[string]any{"country": "DE"}, tasks, nil)
 		if got, _ := json.Marshal(value); err != nil || string(got) != want {
 			t.Errorf("%s: got %s (%v), want %s", source, got, err, want)
+		}
+	}
+}
+
+func TestAnInputIsNotComparedWithANumberOrABoolean(t *testing.T) {
+	item := expression.Value(gjson.Parse(`{"n": 15, "part": 1.5, "ok": true, "text": "15", "none": null}`))
+	for source, want := range map[string]string{
+		"item.n == input.Total":         "write float(input.total)",
+		"input.total != item.part * 10": "write float(input.total)",
+		"item.ok == input.total":        "lower(input.total)",
+		"item.n == float(input.total)":  "true <nil>",
+		"item.text == input.total":      "true <nil>",
+		"input.total == input.total":    "true <nil>",
+		"item.none != input.total":      "true <nil>",
+		"input.total != nil":            "true <nil>",
+	} {
+		compiled, err := expression.Compile(source)
+		if err != nil {
+			t.Fatal(source, err)
+		}
+		if got := fmt.Sprintln(compiled.Run(map[string]any{"total": "15"}, nil, item)); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}
 }

@@ -202,7 +202,9 @@ func (e *Endpoint) Call(ctx context.Context, reader Reader, send func(context.Co
 	case ctx.Err() != nil:
 		return partial, ctx.Err()
 	case call.Err() != nil:
-		return partial, e.fault(presets.Outage, context.Cause(call).Error())
+		fault = e.fault(presets.Outage, context.Cause(call).Error())
+		fault.TimedOut = true
+		return partial, fault
 	}
 	return failure(partial, fault)
 }
