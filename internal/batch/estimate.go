@@ -137,7 +137,7 @@ func (b *Batch) estimate(of rowSizes) (Estimate, error) {
 				pdfs[name], _, _ = attach.PDFText(file.Data) // a row without any fails at no cost
 			}
 		}
-		calls, err := rules.Rehearse(b.agent, inputs, pdfs)
+		calls, err := rules.DryRun(b.agent, inputs, pdfs)
 		if err != nil {
 			return Estimate{}, err
 		}
@@ -149,7 +149,7 @@ func (b *Batch) estimate(of rowSizes) (Estimate, error) {
 		}
 	}
 	for i := 0; i < len(attach.Hosts) && len(of.sample) == 0; i++ {
-		calls, err := rules.Rehearse(b.agent, b.meanRow(of, attach.Hosts[i]), nil)
+		calls, err := rules.DryRun(b.agent, b.meanRow(of, attach.Hosts[i]), nil)
 		if err != nil {
 			return Estimate{}, err
 		}
@@ -168,7 +168,7 @@ type tally struct {
 }
 
 // add counts a call that is made so many times.
-func (t *tally) add(b *Batch, call rules.Rehearsed, times float64) {
+func (t *tally) add(b *Batch, call rules.LikelyCall, times float64) {
 	bytes := call.InputBytes + toolbox.DeclaredBytes(call.Agent, call.Preset)
 	used := presets.Usage{Input: int(float64(bytes) * times / sizes.BytesPerToken), Output: int(float64(call.ReplyTokens) * times)}
 	t.calls, t.cost = t.calls+times, t.cost+b.cost(call.Model, used)

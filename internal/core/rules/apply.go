@@ -55,11 +55,11 @@ func (s *State) apply(e record.Event) error {
 	case record.Noted:
 		err = s.applyNoted(e.Note)
 	case record.ItemsExpanded:
-		err = s.applyListed(e)
+		err = s.applyItemsExpanded(e)
 	case record.CompactNext:
 		s.compactNext = true
 	case record.StatusChanged:
-		s.applyBecame(e)
+		s.applyStatusChanged(e)
 	default:
 		call, err = s.applyToJob(e)
 	}

@@ -192,8 +192,8 @@ func (s *State) parallelTasks() int {
 	return min(s.Limits.ParallelTasks, s.parent.parallelTasks())
 }
 
-// goOnWithChild has a child that failed for some of its tasks try those again, and keep the others.
-func (j *job) goOnWithChild(guidance string) {
+// continueChild has a child that failed for some of its tasks try those again, and keep the others.
+func (j *job) continueChild(guidance string) {
 	j.emit(record.Event{Kind: record.Continued})
 	child := j.child
 	for _, t := range child.failedTasks(false) {

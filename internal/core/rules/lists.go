@@ -25,7 +25,7 @@ type list struct {
 	guidance         string // from the last retry of the whole, for its items
 }
 
-func (s *State) applyListed(e record.Event) error {
+func (s *State) applyItemsExpanded(e record.Event) error {
 	t := s.Board.Get(e.Task)
 	if t == nil {
 		return fmt.Errorf("there is no task %d to have items", e.Task)
@@ -62,8 +62,8 @@ func (s *State) trackLists(c tasks.Change, parent int, wasOpen bool) {
 	}
 }
 
-// holdsUp reports an item that keeps its list from being done.
-func (s *State) holdsUp(item int) bool {
+// blocksList reports an item that keeps its list from being done.
+func (s *State) blocksList(item int) bool {
 	t := s.Board.Get(item)
 	return t != nil && t.Status == tasks.Failed && !t.Waived
 }
@@ -81,7 +81,7 @@ func (s *State) settleLists() (changed bool) {
 					s.change(tasks.Change{Op: tasks.Remove, ID: item})
 				}
 			}
-		case s.holdsUp(id) && (l.open > 0 || !slices.ContainsFunc(l.items, s.holdsUp)): // its failed items were retried or given up
+		case s.blocksList(id) && (l.open > 0 || !slices.ContainsFunc(l.items, s.blocksList)): // its failed items were retried or given up
 			_ = s.editBoard(tasks.User, func(d *tasks.Draft) error { return d.Retry(id, "", "") }) // a failed task can be retried
 		default:
 			continue
@@ -96,7 +96,7 @@ func (l *list) gather() {
 	s := l.run
 	values := make([]json.RawMessage, len(l.items))
 	for i, id := range l.items {
-		if item := s.Board.Get(id); s.holdsUp(id) {
+		if item := s.Board.Get(id); s.blocksList(id) {
 			reason := fmt.Sprintf("item %d of %d, task %d (%s), failed: %s", i+1, len(l.items), id, text.Headline(item.Title), item.Note)
 			blame := *cmp.Or(s.goal.failures[id], &runtype.Stop{})
 			blame.Group = cmp.Or(blame.Group, record.Gist(item.Note))
@@ -116,7 +116,7 @@ func (l *list) restart() {
 		return
 	}
 	for _, id := range l.items {
-		if s.holdsUp(id) {
+		if s.blocksList(id) {
 			_ = s.editBoard(tasks.User, func(d *tasks.Draft) error { return d.Retry(id, "", l.guidance) }) // a failed task can be retried
 		}
 	}

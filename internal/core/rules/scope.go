@@ -124,7 +124,7 @@ func (in *scope) holds(item gjson.Result) bool {
 	}
 	value, err := in.fixed.When.Run(in.inputs, in.tasks, expression.Value(item))
 	holds, isBool := value.(bool)
-	if in.state.root().rehearsing && (len(in.tasks) > 0 || in.err != nil || err != nil) {
+	if in.state.root().isDryRun && (len(in.tasks) > 0 || in.err != nil || err != nil) {
 		in.err = nil
 		return true
 	} else if err != nil {
@@ -141,7 +141,7 @@ func (in *scope) items() []gjson.Result {
 	value, err := in.fixed.ForEach.Run(in.inputs, in.tasks, nil)
 	list := gjson.ParseBytes(encode(value))
 	switch {
-	case in.state.root().rehearsing && (in.err != nil || err != nil || !list.IsArray()):
+	case in.state.root().isDryRun && (in.err != nil || err != nil || !list.IsArray()):
 		in.err = nil
 		return madeUpItems
 	case err != nil:
@@ -180,7 +180,7 @@ func (in *scope) fill(text placeholder.Template, item gjson.Result) string {
 			value = in.named[variable]
 		}
 		field, found := expression.Field(value, path)
-		if !found && in.state.root().rehearsing {
+		if !found && in.state.root().isDryRun {
 			field = madeUpItems[0]
 		} else if !found {
 			in.fail("there is nothing for [[%s]] in %.200s", name, value.Raw)

@@ -64,7 +64,7 @@ type State struct {
 	listsUnderWay       int
 	continuable         map[int]*job // by task: the job whose conversation its next attempt goes on with
 	compactNext         bool
-	rehearsing          bool // its replies are made up
+	isDryRun            bool // its replies are made up
 }
 
 // New returns the state of a run that has yet to take its Started input.

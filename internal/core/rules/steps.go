@@ -52,7 +52,7 @@ func (j *job) canContinue() bool {
 func (j *job) continueAttempt() {
 	before := j.run.continuable[j.task]
 	if before.lastChild != nil {
-		j.goOnWithChild(before.guidance)
+		j.continueChild(before.guidance)
 		return
 	}
 	message := "You reached the limit of steps for one attempt. This is the next attempt: go on from here."

@@ -95,7 +95,7 @@ func (s *State) setStatus(status runtype.Status, stop *runtype.Stop) {
 	s.emit(record.Event{Kind: record.StatusChanged, Status: status, Stop: stop})
 }
 
-func (s *State) applyBecame(e record.Event) {
+func (s *State) applyStatusChanged(e record.Event) {
 	s.Status, s.stop = e.Status, e.Stop
 	if e.Status.Over() && len(s.files.open) > 0 {
 		s.dropUnfinishedChanges()
@@ -128,7 +128,7 @@ func (s *State) endWithAnswer(answer string) {
 	}
 	switch failed := s.failedTasks(answer == ""); {
 	case len(failed) > 0:
-		s.end(runtype.Failed, s.blame(failed))
+		s.end(runtype.Failed, s.stopOfFailedTasks(failed))
 	case answer == "" && s.Board.Counts().Done == 0 && s.Board.Get(s.goal.lastFixed) != nil && s.Board.Get(s.goal.lastFixed).Unneeded:
 		s.end(runtype.Failed, &runtype.Stop{Kind: runtype.StopAnswer, Detail: "there is no answer, because the when of every task was false"})
 	case answer == "":
@@ -140,7 +140,7 @@ func (s *State) endWithAnswer(answer string) {
 
 func (s *State) failedTasks(allowedToo bool) (failed []*tasks.Task) {
 	for _, id := range slices.Sorted(maps.Keys(s.goal.failures)) {
-		if t := s.Board.Get(id); t != nil && t.Status == tasks.Failed && (!t.Allowed || allowedToo) && !s.holdsUp(t.Parent) {
+		if t := s.Board.Get(id); t != nil && t.Status == tasks.Failed && (!t.Allowed || allowedToo) && !s.blocksList(t.Parent) {
 			failed = append(failed, t)
 		}
 	}
@@ -149,7 +149,7 @@ func (s *State) failedTasks(allowedToo bool) (failed []*tasks.Task) {
 
 func (s *State) hasFailed() bool { return len(s.failedTasks(false)) > 0 }
 
-func (s *State) blame(failed []*tasks.Task) *runtype.Stop {
+func (s *State) stopOfFailedTasks(failed []*tasks.Task) *runtype.Stop {
 	t := failed[0]
 	stop := *cmp.Or(s.goal.failures[t.ID], &runtype.Stop{})
 	stop.Kind, stop.Task, stop.Group = runtype.StopTask, t.ID, cmp.Or(stop.Group, record.Gist(t.Note))

@@ -26,29 +26,29 @@ const (
 	verdictTokens = 40
 )
 
-// Rehearsed is a model call that a run is likely to make. Its size lacks the preset's own tools.
-type Rehearsed struct {
+// LikelyCall is a model call that a run is likely to make. Its size lacks the preset's own tools.
+type LikelyCall struct {
 	Agent                   *config.Agent // that has the preset
 	Preset, Model           string
 	InputBytes, ReplyTokens int
 	Attachments             []attach.Ref
 }
 
-// Rehearse lists the model calls of a run that goes well at once: a planner makes one task for each role, no
+// DryRun lists the model calls of a run that goes well at once: a planner makes one task for each role, no
 // tool is called, a condition on a result holds, a list in one has three items, and every result is approved. pdfs has the texts of inputs that are PDFs.
-func Rehearse(agent *config.Agent, inputs, pdfs map[string]string) ([]Rehearsed, error) {
+func DryRun(agent *config.Agent, inputs, pdfs map[string]string) ([]LikelyCall, error) {
 	compiled, err := program.Compile(withoutChecks(agent))
 	if err != nil {
 		return nil, err
 	}
 	s := New(compiled)
-	s.rehearsing = true
+	s.isDryRun = true
 	start := &record.Start{Run: "run", Inputs: inputs, PDFs: map[string]record.PDFText{}}
 	for name, text := range pdfs {
 		start.PDFs[name] = record.PDFText{Text: text}
 	}
 	_, err = s.Step(record.Input{Kind: record.Started, Start: start})
-	var calls []Rehearsed
+	var calls []LikelyCall
 	for due := s.Outstanding(); err == nil && len(due) > 0 && s.Status == runtype.Running; due = s.Outstanding() {
 		c := due[0]
 		j := s.jobOf(c)
@@ -66,7 +66,7 @@ func Rehearse(agent *config.Agent, inputs, pdfs map[string]string) ([]Rehearsed,
 			if shape, _ := checks.CompileShape(output); shape != nil { // the agent has been resolved
 				bytes += len(cmp.Or(shape.Outline(), string(shape.Schema)))
 			}
-			calls = append(calls, Rehearsed{c.Agent, c.Preset, c.Model, bytes, tokens, attach.Find(request.System + request.Messages[0].Text)})
+			calls = append(calls, LikelyCall{c.Agent, c.Preset, c.Model, bytes, tokens, attach.Find(request.System + request.Messages[0].Text)})
 		}
 		_, err = s.Step(in)
 	}
