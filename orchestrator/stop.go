@@ -35,6 +35,9 @@ func (r *run) stopFor(halt error) *Stop {
 	stop.Group = record.Gist(stop.Detail)
 	if fault, ok := errors.AsType[*presets.Error](halt); ok {
 		stop.Fault = fault.Fault
+		if fault.Unfinished {
+			stop.Limit = runtype.LimitRetries
+		}
 	}
 	failed, ofModel := errors.AsType[modelError](halt)
 	if ofModel && failed.model.Model != "" {

@@ -64,6 +64,7 @@ const (
 	LimitRounds      = runtype.LimitRounds
 	LimitCorrections = runtype.LimitCorrections
 	LimitAttempts    = runtype.LimitAttempts
+	LimitRetries     = runtype.LimitRetries
 )
 
 // The operations of an Edit, with the fields that each reads.

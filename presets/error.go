@@ -35,8 +35,8 @@ type Error struct {
 	Message string
 	// RetryAfter is the delay that the provider asked for, or 0.
 	RetryAfter time.Duration
-	// TimedOut marks an Outage in which the caller gave up, and the provider may have gone on working.
-	TimedOut bool
+	// Unfinished marks an Outage of a call that the provider was working on: it timed out, or its reply broke off.
+	Unfinished bool
 	// Unsupported is set where the server says that the model takes no attachments of a kind.
 	Unsupported Media
 }

@@ -36,7 +36,7 @@ func (j *CircuitBreaker) ShouldPause(result *orchestrator.Result, began time.Tim
 		return true
 	case stop.Is(runtype.StopBudget):
 		return stop.Shared // else it is the row's own limit
-	case stop.Fault.Passing():
+	case stop.ProviderIsDown():
 		return time.Since(j.answered) > time.Since(began)/2 // no other row got through while it waited
 	}
 	j.refusals++

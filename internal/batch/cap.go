@@ -21,6 +21,9 @@ func maxCostOption() string { return option.Text("--max-cost") }
 // CheckPrices reports a model whose calls a cap could not count.
 func (b *Batch) CheckPrices() error { return config.CheckPrices(b.agent, maxCostOption()) }
 
+// CallsModels is false for an agent that has only scripts and commands.
+func (b *Batch) CallsModels() bool { return len(config.ModelsInUse(b.agent)) > 0 }
+
 // settleCap works out the cap from the options, or leaves the one that stands.
 func (j *invocation) settleCap(ctx context.Context, spent float64) error {
 	o, limit := j.options, &j.claimed.notes.MaxCost

@@ -130,9 +130,9 @@ func (t *throttle) listenerFor(r *row) func(orchestrator.Event) {
 	}
 }
 
-// review pauses the batch if what paused a row would pause the others too. The fault of a pinned row
-// says nothing of theirs, as it has another agent.
-func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned bool) {
+// review pauses the batch if what paused a row would pause the others too. standsAlone marks a row whose fault
+// says nothing of theirs.
+func (t *throttle) review(result *orchestrator.Result, began time.Time, standsAlone bool) {
 	stop := result.Stop
 	if stop.Err() == nil {
 		t.endTrial()
@@ -140,11 +140,11 @@ func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned b
 	if t.watchesStart && stop.Err() == nil && t.allAlike(result) {
 		t.halt(option.Errorf("%w: %s. To go on with the other rows as it is, add --keep-going", ErrAllAlike, strings.TrimRight(result.Cause, ". ")))
 	}
-	if pinned && !stop.Is(runtype.StopBudget) || !t.breaker.ShouldPause(result, began) {
+	if standsAlone && !stop.Is(runtype.StopBudget) || !t.breaker.ShouldPause(result, began) {
 		return
 	}
 	t.halt(stop.Err())
-	if stop.Fault.Passing() {
+	if stop.ProviderIsDown() {
 		t.stopRows() // or each would sit out a Wait of its own
 	}
 }

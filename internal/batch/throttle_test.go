@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
 )
@@ -128,5 +131,43 @@ func TestRetriesAreToldOfOnceInAWhile(t *testing.T) {
 	f.run(batch.Options{Concurrency: 1, OnNote: func(note string) { notes = append(notes, note) }})
 	if !slices.Equal(notes, []string{"Row 1: it is busy; trying again in 1s."}) {
 		t.Errorf("the notes are %q", notes)
+	}
+}
+
+var brokenOff = &presets.Error{Fault: presets.Outage, Unfinished: true, Message: "the reply broke off"}
+
+func TestRowsThatNeverFinishDoNotBlockTheRest(t *testing.T) {
+	f := newFixture(t, "bad1", "bad2", "bad3", "a", "bad4", "b")
+	f.answer = func(_ context.Context, c call) (presets.Reply, error) {
+		if strings.HasPrefix(c.topic, "bad") {
+			return presets.Reply{}, brokenOff
+		}
+		return presets.Reply{}, nil
+	}
+	if report := f.run(batch.Options{Concurrency: 1}); report.Pause == nil || report.Paused != 3 {
+		t.Errorf("three in a row must pause the batch: %+v", report)
+	}
+	if report := f.run(batch.Options{Concurrency: 1}); report.Pause != nil || report.Done != 2 || report.Paused != 4 {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestRowsThatNeverFinishStopNoCallInFlight(t *testing.T) {
+	f := newFixture(t, "slow", "bad1", "bad2", "bad3", "a")
+	agent, err := config.Load(f.path("agent.yaml"))
+	f.must(err)
+	b, err := batch.Prepare(t.Context(), agent, batch.Options{Rows: f.path("rows.csv"), Concurrency: 2, Stream: io.Discard})
+	f.must(err)
+	f.answer = func(ctx context.Context, c call) (presets.Reply, error) {
+		if c.topic != "slow" {
+			return presets.Reply{}, brokenOff
+		}
+		for b.Progress().Paused < 3 {
+			runtime.Gosched()
+		}
+		return presets.Reply{}, ctx.Err()
+	}
+	if report, err := b.Run(t.Context(), f.engine); err != nil || report.Done != 1 || report.Pause == nil {
+		t.Errorf("%+v, %v", report, err)
 	}
 }

@@ -250,27 +250,16 @@ func TestTheBatchKeepsItsOwnCap(t *testing.T) {
 	f.wantCalls(0)
 }
 
-func TestTheBatchsCapCoversOtherModels(t *testing.T) {
+func TestOtherModelsDoNotGetRoundTheBatchsCap(t *testing.T) {
 	f := newFixture(t)
-	f.batch(batch.Options{First: 4, MaxCost: 13})
-	f.wantCalls(4)
-	for _, step := range []struct {
-		options batch.Options
-		models  []string
-		calls   int
-	}{
-		{batch.Options{First: 2}, []string{"big"}, 2},
-		{batch.Options{First: 6}, []string{"small"}, 2},
-		{batch.Options{}, []string{"big"}, 5},
-		{batch.Options{}, []string{"big"}, 0},
-		{batch.Options{}, []string{"small"}, 0},
-		{batch.Options{LiftCap: true, First: 8}, []string{"big"}, 1},
-		{batch.Options{}, []string{"big"}, 2},
-	} {
-		step.options.Concurrency = 1
-		f.run(with(step.options), step.models...)
-		f.wantCalls(step.calls)
-	}
+	f.batch(batch.Options{MaxCost: 13})
+	f.wantCalls(10)
+	f.run(plain, "small") // which is the batch's own
+	f.refuses("has a cap of 13, which does not cover", plain, "small", "big")
+	f.wantCalls(0)
+	f.run(with(batch.Options{LiftCap: true, First: 2}), "big")
+	f.run(plain, "big")
+	f.wantCalls(10)
 }
 
 func TestAFallbackDoesNotPassForTheModel(t *testing.T) {

@@ -19,16 +19,12 @@ import (
 type ledger struct {
 	store *journal.Store
 	id    string // also that of the first agent file's own batch
-	// batchCap is the cap of that batch, if the evaluation has none of its own.
-	batchCap float64
 
 	MaxCost float64 `json:"max_cost,omitempty"`
-	// Lifted is set once the user has asked for no cap, so that the batch's does not take its place.
+	// Lifted is set once the user has asked for no cap.
 	Lifted bool `json:"lifted,omitempty"`
 	// Spent is what its batches cost while it worked on them, less those that are Open.
 	Spent float64 `json:"spent,omitempty"`
-	// SpentInOwn is the part of that which is in the file's own batch.
-	SpentInOwn float64 `json:"spent_in_own,omitempty"`
 	// Open has what each unfinished batch had cost when the evaluation came to it. All that it has cost since counts,
 	// so a crash loses nothing.
 	Open    map[string]float64 `json:"open,omitempty"`
@@ -141,38 +137,13 @@ func (l *ledger) enter(ctx context.Context, id string, b *batch.Batch) (err erro
 	}
 	if l.MaxCost > 0 {
 		b.ShareCap(l.MaxCost, elsewhere-l.Open[id])
-	} else if err := l.shareBatchCap(ctx, id, b, elsewhere); err != nil {
-		return err
 	}
 	return l.save()
 }
 
-// shareBatchCap holds the file's own batch, and what evaluations spend outside it, to that batch's cap. elsewhere is what they
-// have used apart from this batch.
-func (l *ledger) shareBatchCap(ctx context.Context, id string, b *batch.Batch, elsewhere float64) error {
-	outsideOwn := elsewhere - l.SpentInOwn
-	if l.batchCap == 0 || id == l.id && outsideOwn == 0 {
-		return nil
-	} else if id == l.id {
-		b.ShareCap(l.batchCap, outsideOwn)
-		return nil
-	}
-	own, reserved, err := l.costOf(ctx, l.id)
-	ownNotCounted := own + reserved
-	if before, open := l.Open[l.id]; open {
-		ownNotCounted = before // elsewhere has the rest
-	}
-	b.ShareCap(l.batchCap, outsideOwn+ownNotCounted-l.Open[id])
-	return err
-}
-
 // leave stops counting a finished batch, whose later cost may be that of other work.
 func (l *ledger) leave(id string, cost float64) error {
-	spent := max(0, cost-l.Open[id])
-	l.Spent += spent
-	if id == l.id {
-		l.SpentInOwn += spent
-	}
+	l.Spent += max(0, cost-l.Open[id])
 	delete(l.Open, id)
 	return l.save()
 }
@@ -199,15 +170,14 @@ func (j *job) settleCap(ctx context.Context) error {
 		}
 		o.OnNote(option.Sprintf("The evaluation's cap of %s stands, and %s of it is used. --max-cost changes it.", money.Amount(l.MaxCost), money.Amount(used)))
 	case !l.Lifted:
-		return j.takeBatchCap(ctx)
+		return j.checkBatchCap(ctx)
 	}
 	return nil
 }
 
-// takeBatchCap is for an evaluation that has never had a cap. Other models and judges would else get round the batch's.
-func (j *job) takeBatchCap(ctx context.Context) error {
-	l := j.ledger
-	stored, err := l.store.Batch(ctx, l.id)
+// checkBatchCap keeps a user who has capped an agent's batch from spending without a cap on other variants and judges.
+func (j *job) checkBatchCap(ctx context.Context) error {
+	stored, err := j.ledger.store.Batch(ctx, j.ledger.id)
 	if errors.Is(err, journal.ErrNotFound) {
 		return nil
 	} else if err != nil {
@@ -215,17 +185,17 @@ func (j *job) takeBatchCap(ctx context.Context) error {
 	}
 	var notes journal.LastingNotes
 	_ = json.Unmarshal(stored.Notes, &notes) // damaged notes hold no cap
-	l.batchCap = notes.OwnMaxCost()
-	if l.batchCap == 0 {
+	if notes.OwnMaxCost() == 0 {
 		return nil
 	}
 	for _, b := range j.batches() {
-		if err := b.CheckPrices(); err != nil {
-			return option.Errorf("the batch's earlier %w, or give the evaluation --max-cost none", err)
+		id, err := b.ID(ctx, j.engine)
+		if err != nil {
+			return err
+		} else if id != j.ledger.id && b.CallsModels() {
+			return option.Errorf("the agent's batch has a cap of %s, which does not cover other variants or judges; "+
+				"give the evaluation its own with --max-cost N, or --max-cost none", money.Amount(notes.OwnMaxCost()))
 		}
-	}
-	if len(j.batches()) > 1 || j.variants[0].Model != "" {
-		j.options.OnNote(option.Sprintf("The batch's cap of %s covers this evaluation too. --max-cost gives it one of its own.", money.Amount(l.batchCap)))
 	}
 	return nil
 }

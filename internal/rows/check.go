@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -30,7 +31,7 @@ type Summary struct {
 // Check reads every row. Its error joins the first problems, one *Error a line.
 func (s *Source) Check(ctx context.Context) (Summary, error) {
 	var problems []*Error
-	seen := tally{need: s.need, keys: map[string]bool{}, empty: make([]rowCount, len(s.need)), hash: sha256.New()}
+	seen := tally{need: s.need, keys: map[string]bool{}, empty: make([]rowCount, len(s.need)), lacking: map[string]*rowCount{}, uses: s.uses, hash: sha256.New()}
 	p := &pass{Source: s, checking: true, files: map[string]string{}, yield: func(row Row, err *Error) bool {
 		if err == nil {
 			err = s.checkFields(row)
@@ -58,6 +59,11 @@ func (s *Source) Check(ctx context.Context) (Summary, error) {
 		if empty.count > 0 {
 			p.note(empty.firstLine, "%q is empty in %d of %d rows, starting here; they run too, so delete any "+
 				"that are totals or remarks", s.need[i], empty.count, seen.count)
+		}
+	}
+	for _, key := range s.uses {
+		if lacking := seen.lacking[key]; lacking != nil && lacking.count < seen.count {
+			p.note(lacking.firstLine, "%q is missing from %d of %d rows, starting here; they get its default", key, lacking.count, seen.count)
 		}
 	}
 	// These change what is paid for, so no number of other notes pushes them out.
@@ -98,8 +104,11 @@ type tally struct {
 	columns []string // each in its first spelling
 	keys    map[string]bool
 	empty   []rowCount // by need
-	// The last row's names, and where the needed ones are among them.
+	uses    needs
+	lacking map[string]*rowCount // by what is used
+	// The last row's names, where the needed ones are among them, and the used ones that are not.
 	names  []string
+	lacks  []string
 	needAt []int
 	hash   hash.Hash
 	text   []byte // spare room for what is hashed
@@ -121,6 +130,10 @@ func (t *tally) add(row Row) {
 	}
 	t.digest(row.Values)
 	t.count++
+	for _, key := range t.lacks {
+		t.lacking[key] = cmp.Or(t.lacking[key], &rowCount{})
+		t.lacking[key].add(row.Line)
+	}
 	inputs := row.Inputs()
 	for i, at := range t.needAt {
 		if isBlank(inputs[at]) {
@@ -139,7 +152,7 @@ func (t *tally) digest(texts []string) {
 
 func (t *tally) addNames(names []string) {
 	t.digest(names)
-	t.names, t.needAt = names, make([]int, len(t.need))
+	t.names, t.needAt, t.lacks = names, make([]int, len(t.need)), t.uses.missingFrom(names)
 	for at, name := range names {
 		key := placeholder.InputKey(name)
 		if !t.keys[key] {

@@ -251,6 +251,8 @@ func TestNotesOnDoubtfulLines(t *testing.T) {
 	} {
 		wantNote(t, write(t, "r.csv", content), needTopic, want)
 	}
+	wantNote(t, write(t, "r.jsonl", `{"topic": "a", "lang": "de"}`+"\n"+`{"topic": "b", "lnag": "de"}`), Options{Uses: []string{"topic", "lang", "tone"}},
+		`r.jsonl:2: "lang" is missing from 1 of 2 rows`)
 	wantNote(t, write(t, "r.csv", "Export,2024\n\nid,topic\n1,a\n"), Options{}, "r.csv:1: this is read as the header, though a blank line follows")
 }
 

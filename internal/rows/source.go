@@ -57,7 +57,8 @@ type Source struct {
 	sheet         string
 	need          needs
 	needAsWritten []string // since the letter case of a field matters
-	clues         needs    // the names by which a header is known
+	uses          needs
+	clues         needs // the names by which a header is known
 	sees          func(column string) bool
 	encoding      encoding.Encoding // nil for UTF-8
 	info          fs.FileInfo
@@ -69,9 +70,9 @@ type Source struct {
 func Open(path string, options Options) (*Source, error) {
 	s := &Source{path: path, sheet: options.Sheet, need: newNeeds(options.Need), sees: options.Sees}
 	s.needAsWritten = options.Need
-	s.clues = s.need
+	s.uses, s.clues = newNeeds(options.Uses), s.need
 	if len(s.need) == 0 {
-		s.clues = newNeeds(options.Uses)
+		s.clues = s.uses
 	}
 	if s.sees == nil {
 		s.sees = func(string) bool { return true }

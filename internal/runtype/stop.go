@@ -45,6 +45,7 @@ const (
 	LimitRounds      Limit = "rounds"
 	LimitCorrections Limit = "corrections"
 	LimitAttempts    Limit = "max_attempts"
+	LimitRetries     Limit = "retries" // of a call that times out or breaks off
 )
 
 // Stop is why a run is not done. Act on its Kind, Limit and Fault: its texts are for people, and may
@@ -65,6 +66,11 @@ type Stop struct {
 
 // Is reports whether there is a stop, and of that kind.
 func (s *Stop) Is(kind StopKind) bool { return s != nil && s.Kind == kind }
+
+// ProviderIsDown reports a fault that other calls would meet too, and that may pass by itself.
+func (s *Stop) ProviderIsDown() bool {
+	return s.Is(StopProvider) && s.Fault.Passing() && s.Limit != LimitRetries
+}
 
 // ValidatorStalled reports that a person is asked only because a validator gave no verdict.
 func (s *Stop) ValidatorStalled() bool { return s.Is(StopPerson) && s.Limit != "" }

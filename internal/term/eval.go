@@ -91,7 +91,7 @@ func align(table [][]string) []string {
 func EvalRemarks(v eval.Variant, s *eval.Score) []string {
 	lines := evalGaps(s)
 	if v.FellBack > 0 {
-		lines = append(lines, "A fallback model answered in "+Count(v.FellBack, "run")+", so the score is partly that model's.")
+		lines = append(lines, "A fallback model answered in "+Count(v.FellBack, "run")+", so the score is partly that model's. --fresh runs every row again.")
 	}
 	if v.Retried > 0 {
 		lines = append(lines, fmt.Sprintf("First try and cost leave out %s that failed and had to be made again: %s.", Count(v.Retried, "earlier run"), Usage(v.RetriedUsage)))

@@ -167,10 +167,17 @@ func TestIncompleteReplies(t *testing.T) {
 			_, _, err := d.ask(t, config.Model{}, hello(), answer{Body: body})
 			wantFault(t, err, presets.Outage, text)
 		}
-		_, _, err := d.ask(t, config.Model{Timeout: time.Millisecond}, hello(), answer{Hold: make(chan struct{})})
+		unfinished := func(err error) bool {
+			fault, _ := errors.AsType[*presets.Error](err)
+			return fault.Unfinished
+		}
+		if _, _, err := d.ask(t, config.Model{}, hello(), answer{Body: d.start}); !unfinished(err) {
+			t.Errorf("%v is not marked as unfinished", err)
+		}
+		partial, _, err := d.ask(t, config.Model{Timeout: time.Millisecond}, hello(), answer{Hold: make(chan struct{})})
 		wantFault(t, err, presets.Outage, "timeout of 1ms")
-		if fault, _ := errors.AsType[*presets.Error](err); !fault.TimedOut {
-			t.Errorf("%v is not marked as a timeout", err)
+		if unfinished(err) != (partial.Bill == presets.Billed) {
+			t.Errorf("%+v with %+v", err, partial)
 		}
 	})
 }

@@ -109,6 +109,7 @@ func TestRetriesEnd(t *testing.T) {
 		{presets.Error{Fault: presets.Billing}, time.Hour, 1, 1},
 		{presets.Error{Fault: presets.Throttled, RetryAfter: 24 * time.Hour}, time.Hour, 1, 1},
 		{presets.Error{Fault: presets.Outage}, time.Hour, 100, 170},
+		{presets.Error{Fault: presets.Outage, Unfinished: true}, time.Hour, 3, 3},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			tries, told, request := 0, 0, hello()
@@ -119,31 +120,6 @@ func TestRetriesEnd(t *testing.T) {
 			}), config.Model{Retries: new(2)}).Complete(t.Context(), request)
 			if presets.FaultOf(err) != c.fault.Fault || tries < c.least || tries > c.most || told != tries-1 {
 				t.Errorf("%+v: %d tries, %d announced", c, tries, told)
-			}
-		})
-	}
-}
-
-func TestWaitingDoesNotPayAgainAndAgain(t *testing.T) {
-	for name, c := range map[string]struct {
-		partial presets.Reply
-		fault   presets.Error
-		waits   bool
-	}{
-		"too slow":      {presets.Reply{Bill: presets.Billed}, presets.Error{Fault: presets.Outage, TimedOut: true}, false},
-		"broken off":    {presets.Reply{Bill: presets.Billed, Streamed: 100}, presets.Error{Fault: presets.Outage}, false},
-		"hung up on":    {presets.Reply{Bill: presets.Billed}, presets.Error{Fault: presets.Outage}, true},
-		"never reached": {presets.Reply{Bill: presets.Free}, presets.Error{Fault: presets.Outage, TimedOut: true}, true},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			tries, request := 0, hello()
-			request.Wait = time.Hour
-			_, err := providers.Wrap(presets.ModelFunc(func(context.Context, presets.Request) (presets.Reply, error) {
-				tries++
-				return c.partial, &c.fault
-			}), config.Model{Retries: new(2)}).Complete(t.Context(), request)
-			if presets.FaultOf(err) != presets.Outage || c.waits && tries < 100 || !c.waits && tries != 3 {
-				t.Errorf("%s: %d tries, then %v", name, tries, err)
 			}
 		})
 	}

@@ -52,7 +52,7 @@ func (r *retrier) BatchAPI() batchapi.API { return batchapi.Of(r.gate.model) }
 
 func (r *retrier) Complete(ctx context.Context, request presets.Request) (presets.Reply, error) {
 	delays := backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: longestDelay}
-	var failures, excused, worked int
+	var failures, excused, unfinished int
 	var giveUp time.Time // set once the retries are spent
 	for seen := r.gate.pace.successCount(); ; {
 		reply, crowded, err := r.gate.try(ctx, request)
@@ -67,11 +67,11 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 		if fault == presets.Invalid && partial.Bill == presets.Free && markAllStale(&request) {
 			continue
 		}
-		if wasWorkedOn(partial, err) {
-			worked++
+		if known, ok := errors.AsType[*presets.Error](err); ok && known.Unfinished {
+			unfinished++
 		}
 		// Wait is for a provider that is down. It must not pay again and again for a reply that is too slow, or breaks off.
-		if !fault.Passing() || delay > toleratedDelay(request) || worked > max(r.retries, 1) {
+		if !fault.Passing() || delay > toleratedDelay(request) || unfinished > max(r.retries, 1) {
 			return partial, err
 		}
 		backOff := func() time.Duration { return min(delays.NextBackOff(), longestBackOff(request, fault)) }
@@ -110,12 +110,6 @@ func (r *retrier) Complete(ctx context.Context, request presets.Request) (preset
 			return partial, err
 		}
 	}
-}
-
-// wasWorkedOn tells a failed try that the provider has surely begun to answer from one that it may only have received.
-func wasWorkedOn(partial presets.Reply, err error) bool {
-	fault, _ := errors.AsType[*presets.Error](err)
-	return partial.Bill == presets.Billed && (partial.Usage != nil || partial.Streamed > 0 || fault != nil && fault.TimedOut)
 }
 
 // markAllStale reports whether that changes the request. Reasoning may be bound to more than baton knows

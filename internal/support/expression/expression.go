@@ -49,15 +49,19 @@ func CompileScore(source string) (*Expression, error) {
 }
 
 func compile(source string, variables types.Map) (*Expression, error) {
-	program, err := expr.Compile(source,
-		expr.Env(variables), expr.Patch(inputKeys{}), expr.Patch(inputComparisons{}), expr.MaxNodes(maxNodes),
+	options := []expr.Option{
+		expr.Env(variables), expr.Patch(inputKeys{}), expr.MaxNodes(maxNodes),
 		// These depend on the clock, the machine's zone or the order of a map.
 		expr.DisableBuiltin("now"), expr.DisableBuiltin("timezone"), expr.DisableBuiltin("toPairs"),
 		expr.Function("keys", inKeyOrder(func(key string, _ any) any { return key }), new(func(any) []any)),
 		expr.Function("values", inKeyOrder(func(_ string, value any) any { return value }), new(func(any) []any)),
-		expr.Function(comparedWithInput, refuseUnlikeText, new(func(any, string) any)),
 		expr.Function("chunks", chunksOf, new(func(any, int) []any)),
-	)
+	}
+	// The library checks the types of its own operators, which the second compilation replaces.
+	if _, err := expr.Compile(source, options...); err != nil {
+		return nil, plain(err)
+	}
+	program, err := expr.Compile(source, append(options, strictComparisons...)...)
 	if err != nil {
 		return nil, plain(err)
 	}
@@ -99,38 +103,6 @@ func (inputKeys) Visit(node *ast.Node) {
 			name.Value = placeholder.InputKey(name.Value)
 		}
 	}
-}
-
-// comparedWithInput names a function that no expression can spell.
-const comparedWithInput = "compared with input"
-
-// inputComparisons has what == and != compare an input with checked as the expression runs, where its type is first known.
-type inputComparisons struct{}
-
-func (inputComparisons) Visit(node *ast.Node) {
-	comparison, is := (*node).(*ast.BinaryNode)
-	if !is || comparison.Operator != "==" && comparison.Operator != "!=" {
-		return
-	}
-	left, right := comparison.Left, comparison.Right
-	for other, side := range map[*ast.Node]ast.Node{&comparison.Left: right, &comparison.Right: left} {
-		if member, is := side.(*ast.MemberNode); is && member.Node.String() == Input {
-			ast.Patch(other, &ast.CallNode{
-				Callee: &ast.IdentifierNode{Value: comparedWithInput}, Arguments: []ast.Node{*other, &ast.StringNode{Value: member.String()}},
-			})
-		}
-	}
-}
-
-// refuseUnlikeText passes a value on, unless no text could equal it.
-func refuseUnlikeText(args ...any) (any, error) {
-	switch args[0].(type) {
-	case int, int64, float64:
-		return nil, notNumber(args[1].(string))
-	case bool:
-		return nil, notBoolean(args[1].(string))
-	}
-	return args[0], nil
 }
 
 func inKeyOrder(pick func(key string, value any) any) func(...any) (any, error) {

@@ -35,23 +35,41 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestAnInputIsNotComparedWithANumberOrABoolean(t *testing.T) {
-	item := expression.Value(gjson.Parse(`{"n": 15, "part": 1.5, "ok": true, "text": "15", "none": null}`))
+func TestTextIsNotQuietlyUnequalToItsValue(t *testing.T) {
+	const slip, yes, no = "is compared with", "true <nil>", "false <nil>"
+	item := expression.Value(gjson.Parse(`{"n": 15, "part": 1.5, "ok": true, "text": "15", "list": [1, 15], "mixed": [1, "15"], "none": null}`))
+	inputs := map[string]any{"total": "15", "flag": "TRUE", "word": "n/a", "inputs": map[string]any{"id": "5"}}
 	for source, want := range map[string]string{
-		"item.n == input.Total":         "write float(input.total)",
-		"input.total != item.part * 10": "write float(input.total)",
-		"item.ok == input.total":        "lower(input.total)",
-		"item.n == float(input.total)":  "true <nil>",
-		"item.text == input.total":      "true <nil>",
-		"input.total == input.total":    "true <nil>",
-		"item.none != input.total":      "true <nil>",
-		"input.total != nil":            "true <nil>",
+		"item.n == input.Total":                    slip,
+		"input.total != item.part * 10":            slip,
+		"item.ok == input.flag":                    slip,
+		"input.total not in item.list":             slip,
+		"input.total in 1..20":                     slip,
+		"item.n in split('3,15', ',')":             slip,
+		"let v = input.total; v == 15":             slip,
+		"input.inputs.id == 5":                     slip,
+		"item.n == float(input.total)":             yes,
+		"float(input.total) in 1..20":              yes,
+		"item.text == input.total":                 yes,
+		"input.total in item.mixed":                yes,
+		"input.flag == 'true'":                     yes,
+		"'id' in input.inputs":                     yes,
+		"item.list == [1, 15]":                     yes,
+		"item.none != input.total":                 yes,
+		"item.none?.x == nil":                      yes,
+		"any(item.list, # == 15)":                  yes,
+		"input.word == item.n":                     no,
+		"input.word == 'N/A'":                      no,
+		"input.word in item.list":                  no,
+		"input.total == nil":                       no,
+		"'x' in item.none":                         no,
+		"date('2024-01-02') == date('2024-01-03')": no,
 	} {
 		compiled, err := expression.Compile(source)
 		if err != nil {
 			t.Fatal(source, err)
 		}
-		if got := fmt.Sprintln(compiled.Run(map[string]any{"total": "15"}, nil, item)); !strings.Contains(got, want) {
+		if got := fmt.Sprintln(compiled.Run(inputs, nil, item)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}

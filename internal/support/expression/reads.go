@@ -75,20 +75,12 @@ func (r Read) mistake() error {
 	for _, literal := range slices.Concat(r.Literals, r.bounds) {
 		switch literal.(type) {
 		case float64:
-			return notNumber(name)
+			return fmt.Errorf("%s is text; to compare it with a number, write float(%[1]s)", name)
 		case bool:
-			return notBoolean(name)
+			return fmt.Errorf(`%s is text; compare it with a text, as in lower(%[1]s) == "true"`, name)
 		}
 	}
 	return nil
-}
-
-func notNumber(input string) error {
-	return fmt.Errorf("%s is text; to compare it with a number, write float(%[1]s)", input)
-}
-
-func notBoolean(input string) error {
-	return fmt.Errorf(`%s is text; compare it with a text, as in lower(%[1]s) == "true"`, input)
 }
 
 // readFinder is shown each node after those within it.

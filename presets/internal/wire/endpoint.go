@@ -203,9 +203,10 @@ func (e *Endpoint) Call(ctx context.Context, reader Reader, send func(context.Co
 		return partial, ctx.Err()
 	case call.Err() != nil:
 		fault = e.fault(presets.Outage, context.Cause(call).Error())
-		fault.TimedOut = true
+		fault.Unfinished = partial.Bill == presets.Billed
 		return partial, fault
 	}
+	fault.Unfinished = fault.Fault == presets.Outage && reply.Streamed > 0
 	return failure(partial, fault)
 }
 
