@@ -54,8 +54,8 @@ func (j *invocation) settleRedo(ctx context.Context) (err error) {
 		return err
 	}
 	if j.redoUpTo != nil {
-		j.redo.Newest, notes.Redo = *j.redoUpTo, nil
-	} else if open := notes.Redo; open != nil && open.Source == j.redo.Source {
+		j.redo.Newest = *j.redoUpTo
+	} else if open := notes.Redo; j.ownsRedo() && open != nil && open.Source == j.redo.Source {
 		plain, same := o.Policy == "" && !o.RetryFailed, j.redo.any() && open.flags() == j.redo.flags()
 		notes.Redo = nil
 		if open.Fingerprint == j.fingerprint && (plain || same) {
@@ -63,9 +63,7 @@ func (j *invocation) settleRedo(ctx context.Context) (err error) {
 				open.Rows = max(open.Rows, j.redo.Rows)
 			}
 			j.redo = *open
-			if o.Part == nil {
-				o.OnNote(option.Sprintf("Going on with the unfinished %s. To leave the remaining rows as they are, use --keep.", option.Text(open.flags())))
-			}
+			o.OnNote(option.Sprintf("Going on with the unfinished %s. To leave the remaining rows as they are, use --keep.", option.Text(open.flags())))
 		}
 	}
 	if j.storedRows == 0 {
@@ -82,11 +80,14 @@ func (j *invocation) settleRedo(ctx context.Context) (err error) {
 		}
 		notes.Fingerprint = ""
 	}
-	if j.redo.any() {
+	if j.redo.any() && j.ownsRedo() {
 		notes.Redo = &j.redo
 	}
 	return j.claimed.save()
 }
+
+// ownsRedo is false for an evaluation, which keeps its own. A later batch must not finish that one, outside its cap.
+func (j *invocation) ownsRedo() bool { return j.options.Part == nil }
 
 func (j *invocation) refuseChanged(ctx context.Context) error {
 	if j.redo.Policy != "" || j.redo.RetryFailed {

@@ -3,11 +3,14 @@ package batch
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
+
+	"github.com/baton/baton/internal/runtype"
 )
 
 // This file holds the rows that reach the output later than their turn: those that share the run of an
-// earlier row, and those that wait for a person, who may answer while the batch goes on.
+// earlier row, those that wait for a person, who may answer while the batch goes on, and those that go last.
 
 type sharing struct {
 	mutex       sync.Mutex
@@ -30,7 +33,9 @@ func (s *sharing) open(key string, dedup bool) {
 	if s.sharers == nil {
 		s.sharers = map[string][]row{}
 	}
-	s.sharers[key] = nil
+	if _, open := s.sharers[key]; !open {
+		s.sharers[key] = nil
+	}
 }
 
 // maxParkedBytes bounds the text of the parked rows. Further ones are written as they are, for the next invocation to go on with.
@@ -45,6 +50,25 @@ func (s *sharing) park(r row, seq int) bool {
 	}
 	s.parked, s.parkedBytes = append(s.parked, parkedRow{r, seq}), s.parkedBytes+r.size()
 	return true
+}
+
+// lastRows have been paused by a provider's fault before. If they are its cause, they must not keep each invocation
+// from reaching the other rows, so they go after those.
+type lastRows struct {
+	rows  []row
+	bytes int
+}
+
+func (l *lastRows) wants(r *row) bool {
+	return r.stop().Is(runtype.StopProvider) && r.stop().Fault.Passing() && l.bytes+r.size() <= maxParkedBytes
+}
+
+func (l *lastRows) add(r row) { l.rows, l.bytes = append(l.rows, r), l.bytes+r.size() }
+
+// inOrder starts with those that were tried longest ago, so that they do not block each other either.
+func (l *lastRows) inOrder() []row {
+	slices.SortStableFunc(l.rows, func(a, b row) int { return a.stored.Updated.Compare(b.stored.Updated) })
+	return l.rows
 }
 
 // share takes a row to the output with the run of the first like it, once that is no longer under way.

@@ -40,10 +40,6 @@ func isRejected(stop *orchestrator.Stop) bool {
 	return stop.Is(runtype.StopProvider) && stop.Fault == presets.Invalid
 }
 
-func neverFinished(stop *orchestrator.Stop) bool {
-	return stop.Is(runtype.StopProvider) && stop.Limit == runtype.LimitRetries
-}
-
 func allRejected(cause string) error {
 	return option.Errorf("one row after another was rejected: %s. If those rows are at fault, add --keep-going to have them fail", strings.TrimRight(cause, ". "))
 }
@@ -172,8 +168,7 @@ func (j *invocation) review(ctx context.Context, t *throttle, r *row, result *or
 		}
 		return true, nil
 	}
-	// A pinned row has another agent. A few rows that never finish must not keep each invocation from reaching the rest.
-	t.review(result, began, pinned || neverFinished(r.stop()) && neverFinished(result.Stop))
+	t.review(result, began, pinned)
 	if t.cause() == nil {
 		retry = j.rejections.release(result, began)
 	}

@@ -222,7 +222,7 @@ func (j *invocation) publishAndReport(ctx context.Context, out *output, before o
 	j.keepEnding(report)
 	covered := report.Pause == nil && j.wanted() >= min(j.redo.Rows, j.summary.Count)
 	// The same --fresh again must not throw away the rows that only wait for a person.
-	if j.redo.any() && covered && (j.redo.Policy != Fresh || report.Paused == 0) {
+	if j.redo.any() && covered && (j.redo.Policy != Fresh || report.Paused == 0) && j.ownsRedo() {
 		j.claimed.notes.Redo = nil
 	}
 	return report, errors.Join(incomplete, unpublished, unread)

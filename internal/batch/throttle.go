@@ -130,9 +130,9 @@ func (t *throttle) listenerFor(r *row) func(orchestrator.Event) {
 	}
 }
 
-// review pauses the batch if what paused a row would pause the others too. standsAlone marks a row whose fault
-// says nothing of theirs.
-func (t *throttle) review(result *orchestrator.Result, began time.Time, standsAlone bool) {
+// review pauses the batch if what paused a row would pause the others too. The fault of a pinned row
+// says nothing of theirs, as it has another agent.
+func (t *throttle) review(result *orchestrator.Result, began time.Time, pinned bool) {
 	stop := result.Stop
 	if stop.Err() == nil {
 		t.endTrial()
@@ -140,7 +140,7 @@ func (t *throttle) review(result *orchestrator.Result, began time.Time, standsAl
 	if t.watchesStart && stop.Err() == nil && t.allAlike(result) {
 		t.halt(option.Errorf("%w: %s. To go on with the other rows as it is, add --keep-going", ErrAllAlike, strings.TrimRight(result.Cause, ". ")))
 	}
-	if standsAlone && !stop.Is(runtype.StopBudget) || !t.breaker.ShouldPause(result, began) {
+	if pinned && !stop.Is(runtype.StopBudget) || !t.breaker.ShouldPause(result, began) {
 		return
 	}
 	t.halt(stop.Err())

@@ -134,21 +134,32 @@ func TestRetriesAreToldOfOnceInAWhile(t *testing.T) {
 	}
 }
 
-var brokenOff = &presets.Error{Fault: presets.Outage, Unfinished: true, Message: "the reply broke off"}
+var errBrokenOff = &presets.Error{Fault: presets.Outage, Unfinished: true, Message: "the reply broke off"}
 
-func TestRowsThatNeverFinishDoNotBlockTheRest(t *testing.T) {
-	f := newFixture(t, "bad1", "bad2", "bad3", "a", "bad4", "b")
-	f.answer = func(_ context.Context, c call) (presets.Reply, error) {
-		if strings.HasPrefix(c.topic, "bad") {
-			return presets.Reply{}, brokenOff
-		}
-		return presets.Reply{}, nil
-	}
-	if report := f.run(batch.Options{Concurrency: 1}); report.Pause == nil || report.Paused != 3 {
-		t.Errorf("three in a row must pause the batch: %+v", report)
-	}
-	if report := f.run(batch.Options{Concurrency: 1}); report.Pause != nil || report.Done != 2 || report.Paused != 4 {
-		t.Errorf("%+v", report)
+func TestRowsThatAlwaysMeetAFaultDoNotBlockTheRest(t *testing.T) {
+	for name, fault := range map[string]error{"broken off": errBrokenOff, "an outage": &presets.Error{Fault: presets.Outage}} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, "bad1", "bad2", "bad3", "a", "bad1", "b")
+			f.answer = func(_ context.Context, c call) (presets.Reply, error) {
+				if strings.HasPrefix(c.topic, "bad") {
+					return presets.Reply{}, fault
+				}
+				return presets.Reply{}, nil
+			}
+			options := batch.Options{Concurrency: 1, Dedup: true}
+			if report := f.run(options); report.Pause == nil || report.Done > 0 {
+				t.Errorf("the batch must pause at first: %+v", report)
+			}
+			for range 3 {
+				f.run(options)
+			}
+			if report := f.run(options); report.Done != 2 || report.Paused != 4 {
+				t.Errorf("%+v", report)
+			}
+			f.answer = nil
+			f.run(options)
+			f.wantAnswers("bad1", "bad2", "bad3", "a", "bad1", "b")
+		})
 	}
 }
 
@@ -160,7 +171,7 @@ func TestRowsThatNeverFinishStopNoCallInFlight(t *testing.T) {
 	f.must(err)
 	f.answer = func(ctx context.Context, c call) (presets.Reply, error) {
 		if c.topic != "slow" {
-			return presets.Reply{}, brokenOff
+			return presets.Reply{}, errBrokenOff
 		}
 		for b.Progress().Paused < 3 {
 			runtime.Gosched()

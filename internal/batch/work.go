@@ -39,6 +39,28 @@ func (j *invocation) dispatchRows(reading, running context.Context) error {
 	idle := make(chan row)
 	defer workers.Wait()
 	defer close(idle)
+	dispatch := func(r row) error {
+		admitted := false
+		if j.waves == nil && j.actionFor(&r) != actionKeep {
+			admitted = j.throttle.acquire(&r, j.order.flush)
+		}
+		if !admitted {
+			return cmp.Or(j.writeStored(reading, &r), j.writeSharers(reading, r.key))
+		}
+		j.shared.open(r.key, j.options.Dedup)
+		r.turn = j.rejections.nextTurn(&r)
+		select {
+		case idle <- r:
+		default:
+			workers.Go(func() {
+				for r, more := r, true; more; r, more = <-idle {
+					j.runRowAndRetries(running, r, true)
+				}
+			})
+		}
+		return nil
+	}
+	var last lastRows
 	unseen := j.storedRows
 	for chunk, err := range j.scan(reading, func(r *row) error { return j.keepIfSettled(reading, r) }) {
 		for i := 0; i < len(chunk) && err == nil; i++ {
@@ -49,24 +71,11 @@ func (j *invocation) dispatchRows(reading, running context.Context) error {
 			} else if r.stored != nil {
 				unseen--
 			}
-			admitted := false
-			if j.waves == nil && j.actionFor(&r) != actionKeep {
-				admitted = j.throttle.acquire(&r, j.order.flush)
-			}
-			if !admitted {
-				err = j.writeStored(reading, &r)
-				continue
-			}
-			j.shared.open(r.key, j.options.Dedup)
-			r.turn = j.rejections.nextTurn(&r)
-			select {
-			case idle <- r:
-			default:
-				workers.Go(func() {
-					for r, more := r, true; more; r, more = <-idle {
-						j.runRowAndRetries(running, r, true)
-					}
-				})
+			if j.waves == nil && j.actionFor(&r) == actionResume && last.wants(&r) {
+				last.add(r)
+				j.shared.open(r.key, j.options.Dedup)
+			} else {
+				err = dispatch(r)
 			}
 		}
 		if err != nil {
@@ -75,6 +84,12 @@ func (j *invocation) dispatchRows(reading, running context.Context) error {
 		}
 		if unseen == 0 && !j.options.Dedup && len(chunk) > 0 && (j.throttle.cause() != nil || chunk[len(chunk)-1].position >= j.wanted()) {
 			break
+		}
+	}
+	for _, r := range last.inOrder() {
+		if err := dispatch(r); err != nil {
+			j.throttle.halt(err)
+			return err
 		}
 	}
 	return nil

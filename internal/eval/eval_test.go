@@ -12,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/baton/baton/internal/batch"
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/eval"
 	"github.com/baton/baton/orchestrator"
 	"github.com/baton/baton/presets"
@@ -255,11 +256,35 @@ func TestOtherModelsDoNotGetRoundTheBatchsCap(t *testing.T) {
 	f.batch(batch.Options{MaxCost: 13})
 	f.wantCalls(10)
 	f.run(plain, "small") // which is the batch's own
-	f.refuses("has a cap of 13, which does not cover", plain, "small", "big")
+	f.refuses("has a cap, which does not cover", plain, "small", "big")
+	f.write("other.yaml", strings.Replace(agentFile, "Write.", "Write well.", 1))
+	f.refuses("has a cap, which does not cover", plain, "other.yaml", "agent.yaml")
 	f.wantCalls(0)
 	f.run(with(batch.Options{LiftCap: true, First: 2}), "big")
 	f.run(plain, "big")
 	f.wantCalls(10)
+}
+
+func TestABatchDoesNotFinishAnEvaluationsRedo(t *testing.T) {
+	for _, policy := range []batch.Policy{batch.Rerun, batch.Fresh} {
+		t.Run(string(policy), func(t *testing.T) {
+			f := newFixture(t)
+			f.batch(batch.Options{})
+			if policy == batch.Rerun {
+				f.edit("agent.yaml", "Write.", "Write well.")
+			}
+			f.run(with(batch.Options{Policy: policy, MaxCost: 2, Concurrency: 1}))
+			f.wantCalls(12)
+			agent, err := config.Load(f.path("agent.yaml"))
+			f.must(err)
+			b, err := batch.Prepare(t.Context(), agent, batch.Options{})
+			f.must(err)
+			_, err = b.Run(t.Context(), f.engine)
+			_, changed := errors.AsType[*batch.ChangedError](err)
+			f.same(changed, policy == batch.Rerun)
+			f.same(len(f.calls) <= 1, true) // the row that the cap had paused
+		})
+	}
 }
 
 func TestAFallbackDoesNotPassForTheModel(t *testing.T) {

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/journal"
@@ -18,7 +20,7 @@ import (
 // ledger is what an evaluation remembers between invocations. Its JSON is a stored format.
 type ledger struct {
 	store *journal.Store
-	id    string // also that of the first agent file's own batch
+	id    string
 
 	MaxCost float64 `json:"max_cost,omitempty"`
 	// Lifted is set once the user has asked for no cap.
@@ -177,25 +179,37 @@ func (j *job) settleCap(ctx context.Context) error {
 
 // checkBatchCap keeps a user who has capped an agent's batch from spending without a cap on other variants and judges.
 func (j *job) checkBatchCap(ctx context.Context) error {
-	stored, err := j.ledger.store.Batch(ctx, j.ledger.id)
-	if errors.Is(err, journal.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return err
+	capped := map[string]bool{} // by batch
+	for _, v := range j.variants {
+		id, err := v.batch.FileID(ctx, j.engine)
+		if err == nil {
+			capped[id], err = j.ledger.hasOwnCap(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	var notes journal.LastingNotes
-	_ = json.Unmarshal(stored.Notes, &notes) // damaged notes hold no cap
-	if notes.OwnMaxCost() == 0 {
+	if !slices.Contains(slices.Collect(maps.Values(capped)), true) {
 		return nil
 	}
 	for _, b := range j.batches() {
 		id, err := b.ID(ctx, j.engine)
 		if err != nil {
 			return err
-		} else if id != j.ledger.id && b.CallsModels() {
-			return option.Errorf("the agent's batch has a cap of %s, which does not cover other variants or judges; "+
-				"give the evaluation its own with --max-cost N, or --max-cost none", money.Amount(notes.OwnMaxCost()))
+		} else if !capped[id] && b.CallsModels() {
+			return option.Errorf("an agent's batch has a cap, which does not cover other variants or judges; " +
+				"give the evaluation its own with --max-cost N, or --max-cost none")
 		}
 	}
 	return nil
+}
+
+func (l *ledger) hasOwnCap(ctx context.Context, id string) (bool, error) {
+	stored, err := l.store.Batch(ctx, id)
+	if errors.Is(err, journal.ErrNotFound) {
+		return false, nil
+	}
+	var notes journal.LastingNotes
+	_ = json.Unmarshal(stored.Notes, &notes) // damaged notes hold no cap
+	return notes.OwnMaxCost() > 0, err
 }

@@ -1,10 +1,13 @@
 package expression
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"strconv"
+	"reflect"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
@@ -31,62 +34,83 @@ func comparison(operator string, compare func(a, b any) (bool, error)) expr.Opti
 type comparisons struct{}
 
 func (comparisons) Visit(node *ast.Node) {
-	if n, is := (*node).(*ast.BinaryNode); is && (n.Operator == "==" || n.Operator == "!=" || n.Operator == "in") {
-		ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: n.Operator}, Arguments: []ast.Node{n.Left, n.Right}})
+	n, is := (*node).(*ast.BinaryNode)
+	if !is || n.Operator != "==" && n.Operator != "!=" && n.Operator != "in" {
+		return
 	}
+	if span, is := n.Right.(*ast.BinaryNode); is && span.Operator == ".." && n.Left.Type() == reflect.TypeFor[int]() {
+		return // the library tests that without making the list, which may be huge
+	}
+	ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: n.Operator}, Arguments: []ast.Node{n.Left, n.Right}})
 }
 
 func equal(a, b any) (bool, error) {
-	if text, is := a.(string); is {
-		return equalsText(text, b)
-	} else if text, is := b.(string); is {
-		return equalsText(text, a)
+	if err := cmp.Or(checkTypes(a, b), checkTypes(b, a)); err != nil {
+		return false, err
+	}
+	if text, is := a.(string); is && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")) {
+		other, _ := b.(string)
+		return strings.EqualFold(text, other), nil // spreadsheets write TRUE
+	}
+	if left, right := itemsOf(a), itemsOf(b); len(left) > 0 && len(left) == len(right) {
+		for i := range left {
+			if same, err := equal(left[i], right[i]); !same {
+				return false, err
+			}
+		}
+		return true, nil
 	}
 	return runtime.Equal(a, b), nil
 }
 
-// equalsText refuses a text that stands for a value of the other's type. Any other text, such as "n/a", is just unequal.
-func equalsText(text string, other any) (bool, error) {
-	switch other := other.(type) {
-	case string:
-		return text == other || isBoolean(text) && strings.EqualFold(text, other), nil // spreadsheets write TRUE
+var booleanWords = []string{"true", "false", "t", "f", "yes", "no", "y", "n", "1", "0"}
+
+// checkTypes refuses a value that may stand for one of the other's type. Any other text, such as "n/a", is just unequal.
+func checkTypes(value, other any) error {
+	text, isText := value.(string)
+	hasDigit := isText && strings.ContainsAny(text, "0123456789")
+	switch other.(type) {
 	case bool:
-		if isBoolean(text) {
-			return false, fmt.Errorf(`the text %q is compared with a boolean; compare it with "true" or "false"`, text)
+		if isText && slices.Contains(booleanWords, strings.ToLower(strings.TrimSpace(text))) || value == 0 || value == 1 {
+			return fmt.Errorf("%#v is compared with a boolean, and is not one; compare it with its own kind", value)
 		}
 	case int, int64, float64, json.Number:
-		if _, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
-			return false, fmt.Errorf("the text %q is compared with the number %v; put float() round the text", text, other)
+		if hasDigit {
+			return fmt.Errorf("the text %q is compared with the number %v; put float() round the text", text, other)
+		}
+	case time.Time:
+		if hasDigit {
+			return fmt.Errorf("the text %q is compared with a date; put date() round the text", text)
 		}
 	}
-	return false, nil
+	return nil
 }
 
-func isBoolean(text string) bool {
-	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
-}
-
-func isIn(value, collection any) (bool, error) {
-	switch list := collection.(type) {
-	case []any:
-		return isAmong(value, list)
-	case []string:
-		return isAmong(value, list)
-	case []int:
-		return isAmong(value, list)
+// itemsOf is nil for anything but a list.
+func itemsOf(value any) (items []any) {
+	if items, is := value.([]any); is {
+		return items
 	}
-	return runtime.In(value, collection), nil
+	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+		for _, item := range list.Seq2() {
+			items = append(items, item.Interface())
+		}
+	}
+	return items
 }
 
-// isAmong reports a slip only if no item is equal.
-func isAmong[T any](value any, list []T) (found bool, slip error) {
-	for _, item := range list {
+// isIn reports a slip only if no item is equal.
+func isIn(value, collection any) (found bool, slip error) {
+	items := itemsOf(collection)
+	if items == nil {
+		return runtime.In(value, collection), nil
+	}
+	for _, item := range items {
 		same, err := equal(value, item)
 		if same {
 			return true, nil
-		} else if slip == nil {
-			slip = err
 		}
+		slip = cmp.Or(slip, err)
 	}
 	return false, slip
 }
