@@ -55,12 +55,15 @@ func (s *sharing) park(r row, seq int) bool {
 // lastRows have been paused by a provider's fault before. If they are its cause, they must not keep each invocation
 // from reaching the other rows, so they go after those.
 type lastRows struct {
-	rows  []row
-	bytes int
+	rows        []row
+	bytes       int
+	afterOutage bool // so the interrupted rows were waiting for the provider too
 }
 
 func (l *lastRows) wants(r *row) bool {
-	return r.stop().Is(runtype.StopProvider) && r.stop().Fault.Passing() && l.bytes+r.size() <= maxParkedBytes
+	stop := r.stop()
+	metFault := stop.Is(runtype.StopProvider) && stop.Fault.Passing() || stop.Is(runtype.StopInterrupted) && l.afterOutage
+	return metFault && l.bytes+r.size() <= maxParkedBytes
 }
 
 func (l *lastRows) add(r row) { l.rows, l.bytes = append(l.rows, r), l.bytes+r.size() }

@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/orchestrator"
+	"github.com/baton/baton/presets"
 )
 
 // invocation is one invocation of a batch.
@@ -220,6 +221,8 @@ func (j *invocation) publishAndReport(ctx context.Context, out *output, before o
 		report.Projection = j.project(context.WithoutCancel(ctx))
 	}
 	j.keepEnding(report)
+	fault, ofProvider := errors.AsType[*presets.Error](report.Pause)
+	j.claimed.notes.Outage = ofProvider && fault.Fault.Passing()
 	covered := report.Pause == nil && j.wanted() >= min(j.redo.Rows, j.summary.Count)
 	// The same --fresh again must not throw away the rows that only wait for a person.
 	if j.redo.any() && covered && (j.redo.Policy != Fresh || report.Paused == 0) && j.ownsRedo() {

@@ -33,6 +33,8 @@ type notes struct {
 	journal.LastingNotes
 	// Priced is a digest of the models that had a price when the batch's cost was last brought up to date.
 	Priced string `json:"priced,omitempty"`
+	// Outage is set if the last invocation paused for a provider's fault, and so interrupted the rows under way.
+	Outage bool `json:"outage,omitempty"`
 	// Redo is set from the start of a redo until its end, so that it can go on after a stop.
 	Redo        *redo        `json:"redo,omitempty"`
 	OutputStamp *outputStamp `json:"receipt,omitempty"`

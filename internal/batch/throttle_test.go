@@ -163,6 +163,27 @@ func TestRowsThatAlwaysMeetAFaultDoNotBlockTheRest(t *testing.T) {
 	}
 }
 
+func TestRowsThatAnOutageInterruptedGoLastToo(t *testing.T) {
+	f := newFixture(t, "waits", "down", "a", "b")
+	waiting := make(chan struct{})
+	f.answer = func(ctx context.Context, c call) (presets.Reply, error) {
+		if c.topic == "down" {
+			<-waiting
+			return presets.Reply{}, &presets.Error{Fault: presets.Outage}
+		}
+		close(waiting)
+		<-ctx.Done()
+		return presets.Reply{}, ctx.Err()
+	}
+	f.run(batch.Options{Concurrency: 2})
+	f.wantAsked("down", "waits")
+	f.answer = nil
+	f.run(batch.Options{Concurrency: 1})
+	if len(f.calls) != 4 || !slices.Equal(f.calls[:2], []string{"a", "b"}) {
+		t.Errorf("asked %q", f.calls)
+	}
+}
+
 func TestRowsThatNeverFinishStopNoCallInFlight(t *testing.T) {
 	f := newFixture(t, "slow", "bad1", "bad2", "bad3", "a")
 	agent, err := config.Load(f.path("agent.yaml"))

@@ -60,7 +60,7 @@ func (j *invocation) dispatchRows(reading, running context.Context) error {
 		}
 		return nil
 	}
-	var last lastRows
+	last := lastRows{afterOutage: j.claimed.notes.Outage}
 	unseen := j.storedRows
 	for chunk, err := range j.scan(reading, func(r *row) error { return j.keepIfSettled(reading, r) }) {
 		for i := 0; i < len(chunk) && err == nil; i++ {
