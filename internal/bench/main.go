@@ -59,6 +59,7 @@ var scenarios = []scenario{
 	{"run/for-each", []int{1000, 10_000}, runForEach},
 	{"loop/script", []int{200, 2000}, loopOnScript},
 	{"loop/http", []int{200, 2000}, loopOverHTTP},
+	{"loop/full-context", []int{1000, 10_000}, loopOverHTTP},
 	{"chat/solo", []int{300, 3000}, chatSolo},
 	{"chat/http", []int{300, 3000}, chatOverHTTP},
 	{"chat/team", []int{100, 1000}, chatTeam},
