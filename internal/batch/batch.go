@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/config"
@@ -110,9 +111,7 @@ type Batch struct {
 // Prepare checks the options and reads every row. It needs no store, and calls nothing.
 func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch, error) {
 	options.Concurrency = cmp.Or(options.Concurrency, DefaultConcurrency)
-	if options.OnNote == nil {
-		options.OnNote = func(string) {}
-	}
+	options.OnNote = oneAtATime(options.OnNote)
 	withDefaults, given := *agent, options.Inputs
 	if err := readDefaultFiles(&withDefaults, &options); err != nil {
 		return nil, err
@@ -151,6 +150,18 @@ func Prepare(ctx context.Context, agent *config.Agent, options Options) (*Batch,
 	}
 	b.format, err = formatOf(options.Out, newTable(b.summary.Columns, resolved), b.summary.Count)
 	return b, err
+}
+
+// oneAtATime lets calls that are being retried give notes too.
+func oneAtATime(tell func(string)) func(string) {
+	var mutex sync.Mutex
+	return func(note string) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if tell != nil {
+			tell(note)
+		}
+	}
 }
 
 // readDefaultFiles reads the files that defaults name, once for all rows, so that a change in one changes the agent.
