@@ -41,7 +41,7 @@ type scriptKey struct {
 	preset string
 }
 
-// prepare prepares an agent, or finds it prepared.
+// prepare makes an agent ready to run, unless the cache has it.
 func (e *Engine) prepare(agent *config.Agent) (*preparedAgent, error) {
 	given, err := json.Marshal(agent)
 	if err != nil {

@@ -111,7 +111,6 @@ func finishOf(in record.Input) string {
 // retract takes back the announcement of an input that left no record.
 func (v *foldedRun) retract() { v.events = v.events[:v.mark] }
 
-// endRecord ends a record.
 func (v *foldedRun) endRecord() {
 	v.reportPlan()
 	v.seq++

@@ -121,7 +121,7 @@ func (b *Batch) FileID(ctx context.Context, engine *orchestrator.Engine) (string
 
 func (b *Batch) idOf(ctx context.Context, engine *orchestrator.Engine, part *Part) (string, error) {
 	j := &invocation{Batch: &Batch{agent: b.agent, options: Options{Part: part, OnNote: func(string) {}}}, engine: engine, store: engineapi.Of(engine).Store()}
-	all, err := storedBatches(ctx, engineapi.Of(engine).Store())
+	all, err := storedBatches(ctx, j.store)
 	if err = cmp.Or(err, j.identify()); err != nil {
 		return "", err
 	}

@@ -15,10 +15,9 @@ import (
 	"github.com/baton/baton/internal/journal"
 	"github.com/baton/baton/internal/support/outfile"
 	"github.com/baton/baton/orchestrator"
-	"github.com/baton/baton/presets"
 )
 
-// invocation is one invocation of a batch.
+// invocation is one call of Batch.Run, with the batch claimed.
 type invocation struct {
 	*Batch
 	engine                    *orchestrator.Engine
@@ -221,8 +220,7 @@ func (j *invocation) publishAndReport(ctx context.Context, out *output, before o
 		report.Projection = j.project(context.WithoutCancel(ctx))
 	}
 	j.keepEnding(report)
-	fault, ofProvider := errors.AsType[*presets.Error](report.Pause)
-	j.claimed.notes.Outage = ofProvider && fault.Fault.Passing()
+	j.claimed.notes.Outage = passing(report.Pause)
 	covered := report.Pause == nil && j.wanted() >= min(j.redo.Rows, j.summary.Count)
 	// The same --fresh again must not throw away the rows that only wait for a person.
 	if j.redo.any() && covered && (j.redo.Policy != Fresh || report.Paused == 0) && j.ownsRedo() {

@@ -23,7 +23,7 @@ type row struct {
 	kept     *outcome     // set when the stored run stands as it is
 	// failureIsResult marks a failed run that is not to be tried again.
 	failureIsResult bool
-	onDone          func() // see journal.RowPlace
+	onDone          func() // see journal.RowOptions
 	freeMemory      func() // set once the throttle has let it in
 }
 

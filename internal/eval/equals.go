@@ -93,11 +93,10 @@ func meaningByKind(value, schema gjson.Result) (string, error) {
 		return "", fmt.Errorf("%.80q is not a JSON object", written)
 	case kind == "number", kind == "integer":
 		return readNumber(written, kind == "integer")
-	case kind == "boolean" && slices.Contains([]string{"true", "t", "yes", "y", "1", "1.0"}, text):
-		return `"true"`, nil
-	case kind == "boolean" && slices.Contains([]string{"false", "f", "no", "n", "0", "0.0"}, text):
-		return `"false"`, nil
 	case kind == "boolean":
+		if value, ok := expression.ReadBoolean(text); ok {
+			return fmt.Sprintf(`"%t"`, value), nil
+		}
 		return "", fmt.Errorf("%.80q is neither true nor false", written)
 	case kind == "" && decimal().MatchString(text) && !leadingZero().MatchString(text): // as texts, 007 and 7 are different codes
 		return readNumber(text, false)

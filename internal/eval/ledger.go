@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/baton/baton/internal/batch"
 	"github.com/baton/baton/internal/journal"
@@ -179,7 +177,7 @@ func (j *job) settleCap(ctx context.Context) error {
 
 // checkBatchCap keeps a user who has capped an agent's batch from spending without a cap on other variants and judges.
 func (j *job) checkBatchCap(ctx context.Context) error {
-	capped := map[string]bool{} // by batch
+	capped, anyCapped := map[string]bool{}, false // by batch
 	for _, v := range j.variants {
 		id, err := v.batch.FileID(ctx, j.engine)
 		if err == nil {
@@ -188,8 +186,9 @@ func (j *job) checkBatchCap(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		anyCapped = anyCapped || capped[id]
 	}
-	if !slices.Contains(slices.Collect(maps.Values(capped)), true) {
+	if !anyCapped {
 		return nil
 	}
 	for _, b := range j.batches() {

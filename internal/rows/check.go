@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -31,7 +30,7 @@ type Summary struct {
 // Check reads every row. Its error joins the first problems, one *Error a line.
 func (s *Source) Check(ctx context.Context) (Summary, error) {
 	var problems []*Error
-	seen := tally{need: s.need, keys: map[string]bool{}, empty: make([]rowCount, len(s.need)), lacking: map[string]*rowCount{}, uses: s.uses, hash: sha256.New()}
+	seen := tally{need: s.need, keys: map[string]bool{}, empty: make([]rowCount, len(s.need)), lacking: map[string]rowCount{}, uses: s.uses, hash: sha256.New()}
 	p := &pass{Source: s, checking: true, files: map[string]string{}, yield: func(row Row, err *Error) bool {
 		if err == nil {
 			err = s.checkFields(row)
@@ -62,7 +61,7 @@ func (s *Source) Check(ctx context.Context) (Summary, error) {
 		}
 	}
 	for _, key := range s.uses {
-		if lacking := seen.lacking[key]; lacking != nil && lacking.count < seen.count {
+		if lacking := seen.lacking[key]; lacking.count > 0 && lacking.count < seen.count {
 			p.note(lacking.firstLine, "%q is missing from %d of %d rows, starting here; they get its default", key, lacking.count, seen.count)
 		}
 	}
@@ -105,7 +104,7 @@ type tally struct {
 	keys    map[string]bool
 	empty   []rowCount // by need
 	uses    needs
-	lacking map[string]*rowCount // by what is used
+	lacking map[string]rowCount // by what is used
 	// The last row's names, where the needed ones are among them, and the used ones that are not.
 	names  []string
 	lacks  []string
@@ -131,8 +130,9 @@ func (t *tally) add(row Row) {
 	t.digest(row.Values)
 	t.count++
 	for _, key := range t.lacks {
-		t.lacking[key] = cmp.Or(t.lacking[key], &rowCount{})
-		t.lacking[key].add(row.Line)
+		lacking := t.lacking[key]
+		lacking.add(row.Line)
+		t.lacking[key] = lacking
 	}
 	inputs := row.Inputs()
 	for i, at := range t.needAt {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,15 +62,24 @@ func equal(a, b any) (bool, error) {
 	return runtime.Equal(a, b), nil
 }
 
-var booleanWords = []string{"true", "false", "t", "f", "yes", "no", "y", "n", "1", "0"}
+// ReadBoolean reads a boolean as people write one in a cell.
+func ReadBoolean(text string) (value, ok bool) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "1", "1.0":
+		return true, true
+	case "false", "f", "no", "n", "0", "0.0":
+		return false, true
+	}
+	return false, false
+}
 
 // checkTypes refuses a value that may stand for one of the other's type. Any other text, such as "n/a", is just unequal.
 func checkTypes(value, other any) error {
-	text, isText := value.(string)
-	hasDigit := isText && strings.ContainsAny(text, "0123456789")
+	text, _ := value.(string)
+	hasDigit := strings.ContainsAny(text, "0123456789")
 	switch other.(type) {
 	case bool:
-		if isText && slices.Contains(booleanWords, strings.ToLower(strings.TrimSpace(text))) || value == 0 || value == 1 {
+		if _, isWord := ReadBoolean(text); isWord || value == 0 || value == 1 {
 			return fmt.Errorf("%#v is compared with a boolean, and is not one; compare it with its own kind", value)
 		}
 	case int, int64, float64, json.Number:
